@@ -90,6 +90,8 @@ async function start({ folders = [], memoryLimit = defaultMemoryLimit() }: Engin
     autoload_known_extensions: 'false',
     temp_directory: join(scratch, 'spill'),
     memory_limit: memoryLimit,
+    // DuckDB 2.0's asynchronous Parquet writer can deadlock when a COPY fails part-way.
+    async_threads: '0',
   });
   const allowed = [scratch, ...folders].map((folder) => resolve(folder) + sep).flatMap((f) => [f, escapeGlob(f)]);
   const connection = await instance.connect();
