@@ -1,8 +1,8 @@
+import type { Lakehouse } from '../shared/commands/lakehouse.js';
 import { Engine } from '../shared/engine/engine.js';
+import type { Listener } from '../shared/ingest/runtime.js';
 import { UsageError } from '../shared/model/errors.js';
-import type { Lakehouse } from '../shared/operations/lakehouse.js';
-import type { Listener } from '../shared/operations/runtime.js';
-import { figure } from '../shared/plan/wording.js';
+import { figure } from '../shared/model/wording.js';
 import { remark, setProgress, withProgress } from './terminal/output.js';
 
 export interface Place {
@@ -18,7 +18,7 @@ const listener: Listener = {
 export async function open({ dir, stack }: Place, { readOnly = false } = {}): Promise<Lakehouse> {
   if (dir !== undefined && stack !== undefined) throw new UsageError('Give either --dir or --stack, not both.');
   if (stack === undefined) {
-    const { openWorkspace } = await import('../shared/operations/workspace.js');
+    const { openWorkspace } = await import('../shared/commands/workspace.js');
     return openWorkspace(dir ?? '.', { readOnly, listener });
   }
   const { openDeployment } = await import('../shared/aws/deployment.js');

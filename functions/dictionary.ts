@@ -2,10 +2,10 @@ import { GetBucketVersioningCommand, GetObjectCommand, S3Client } from '@aws-sdk
 import type { CloudFormationCustomResourceEvent } from 'aws-lambda';
 import { clientConfig } from '../shared/aws/clients.js';
 import type { DictionaryAsset } from '../shared/aws/resources.js';
+import { healingTasks } from '../shared/commands/sweep.js';
 import { DictionaryStore } from '../shared/dictionary/revisions.js';
 import { deployFiles } from '../shared/dictionary/sync.js';
 import { messageOf, UsageError } from '../shared/model/errors.js';
-import { healingTasks } from '../shared/operations/sweep.js';
 import { isRollback, respond } from './support/custom-resource.js';
 import { logger } from './support/telemetry.js';
 import { asHandler, enqueue, runtime } from './support/worker.js';

@@ -1,8 +1,8 @@
 import type { SQSBatchResponse, SQSEvent, SQSRecord } from 'aws-lambda';
 import { tasksIn } from '../shared/aws/messages.js';
 import { redactError } from '../shared/aws/redact.js';
-import type { Task, TaskResult } from '../shared/operations/pipeline/task.js';
-import { work } from '../shared/operations/pipeline/work.js';
+import type { Task, TaskResult } from '../shared/ingest/task.js';
+import { work } from '../shared/ingest/work.js';
 import { resources } from './support/environment.js';
 import { logger, reportFailure } from './support/telemetry.js';
 import { asHandler, queue, runtime } from './support/worker.js';

@@ -1,4 +1,4 @@
-import { maintain } from '../shared/operations/maintain.js';
+import { maintain } from '../shared/commands/maintain.js';
 import { logger } from './support/telemetry.js';
 import { asHandler, runtime } from './support/worker.js';
 

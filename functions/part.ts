@@ -1,4 +1,4 @@
-import { doStep, type Step } from '../shared/operations/large/steps.js';
+import { doStep, type Step } from '../shared/ingest/parts/steps.js';
 import { logger } from './support/telemetry.js';
 import { asHandler, runtime } from './support/worker.js';
 

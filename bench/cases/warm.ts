@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { openWorkspace } from '../../shared/operations/workspace.js';
+import { openWorkspace } from '../../shared/commands/workspace.js';
 import { count } from '../data/cache.js';
 import { clean } from '../data/inputs.js';
 import { smallFile, smallOrders } from '../data/spellings.js';

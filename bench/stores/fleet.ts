@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { BATCH_SIZE, MAX_RECEIVES } from '../../infra/intake.js';
-import { Tables } from '../../shared/commit/tables.js';
+import { query } from '../../shared/commands/query.js';
 import { DictionaryStore } from '../../shared/dictionary/revisions.js';
 import { Engine } from '../../shared/engine/engine.js';
-import type { Task } from '../../shared/operations/pipeline/task.js';
-import { work } from '../../shared/operations/pipeline/work.js';
-import { query } from '../../shared/operations/query.js';
-import type { Runtime } from '../../shared/operations/runtime.js';
+import type { Runtime } from '../../shared/ingest/runtime.js';
+import type { Task } from '../../shared/ingest/task.js';
+import { work } from '../../shared/ingest/work.js';
+import { Tables } from '../../shared/table/tables.js';
 import { MemoryObjects, MemoryRecords } from '../../test/simulation/memory-stores.js';
 import { smallFile } from '../data/spellings.js';
 import { PLAIN } from '../loads.js';

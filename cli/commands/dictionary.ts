@@ -1,8 +1,8 @@
 import { join, resolve, sep } from 'node:path';
 import { type Command, Option } from 'commander';
+import type { Lakehouse } from '../../shared/commands/lakehouse.js';
 import { UsageError } from '../../shared/model/errors.js';
-import type { Lakehouse } from '../../shared/operations/lakehouse.js';
-import { counted } from '../../shared/plan/wording.js';
+import { counted } from '../../shared/model/wording.js';
 import { define, dirOption, jsonOption, stackOption } from '../define.js';
 import { lookAt, type Place, withEngine, workOn } from '../open.js';
 import { printJson, say } from '../terminal/output.js';
@@ -28,7 +28,7 @@ function subcommand(name: string, summary: string, examples: string[]): Command 
 
 async function checked(folder: string) {
   const { readDictionaryFolder } = await import('../../shared/dictionary/folder.js');
-  const { checkDictionary } = await import('../../shared/operations/check.js');
+  const { checkDictionary } = await import('../../shared/commands/check.js');
   return withEngine((engine) => checkDictionary(readDictionaryFolder(folder), engine));
 }
 
@@ -75,7 +75,7 @@ const push = subcommand('push', 'Store the YAML in a deployment, and retry its h
     await checked(folder);
     await workOn(place, async (lakehouse) => {
       const { store, pushFolder } = await syncing(lakehouse);
-      const { healingTasks } = await import('../../shared/operations/sweep.js');
+      const { healingTasks } = await import('../../shared/commands/sweep.js');
       const result = await pushFolder(store, folder, { force: options.force });
       await (options.json ? printJson(result) : say(syncText(result, 'push', options.stack)));
       await printOutcomes(lakehouse.submit(await healingTasks(lakehouse.runtime)), options.json);

@@ -16,7 +16,7 @@ export const drop = define('drop', 'Put files in the landing zone', [
   .addOption(jsonOption())
   .action((files: string[], options: Place & { to: string; wait?: boolean; json?: boolean }) =>
     workOn(options, async ({ runtime, submit }) => {
-      const { drop } = await import('../../shared/operations/drop.js');
+      const { drop } = await import('../../shared/commands/drop.js');
       const deliveries = await drop(runtime, files, options.to);
       if (options.wait) return void (await printOutcomes(submit(deliveries), options.json));
       for (const { key } of deliveries)

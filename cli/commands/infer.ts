@@ -1,4 +1,4 @@
-import { counted } from '../../shared/plan/wording.js';
+import { counted } from '../../shared/model/wording.js';
 import { define } from '../define.js';
 import { withEngine } from '../open.js';
 import { remark, write } from '../terminal/output.js';
@@ -11,7 +11,7 @@ export const infer = define('infer', 'Draft an entity from sample files', [
   .argument('<files...>', 'samples of one feed; more of them give a better draft')
   .action((files: string[]) =>
     withEngine(async (engine) => {
-      const { infer } = await import('../../shared/operations/infer.js');
+      const { infer } = await import('../../shared/infer/infer.js');
       const { yaml, questions } = await infer(engine, files);
       await write(printableLines(yaml));
       if (questions.length > 0)

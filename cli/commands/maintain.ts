@@ -1,5 +1,5 @@
-import type { Maintained } from '../../shared/operations/maintain.js';
-import { counted, figure } from '../../shared/plan/wording.js';
+import type { Maintained } from '../../shared/commands/maintain.js';
+import { counted, figure } from '../../shared/model/wording.js';
 import { define, dirOption, jsonOption, stackOption } from '../define.js';
 import { type Place, workOn } from '../open.js';
 import { printJson, say } from '../terminal/output.js';
@@ -21,7 +21,7 @@ export const maintain = define('maintain', 'Compact small files, and remove old 
   .addOption(jsonOption('one line of JSON for each table'))
   .action((options: Place & { json?: boolean }) =>
     workOn(options, async ({ runtime }) => {
-      const { maintain } = await import('../../shared/operations/maintain.js');
+      const { maintain } = await import('../../shared/commands/maintain.js');
       let tables = 0;
       for await (const result of maintain(runtime)) {
         tables++;

@@ -9,7 +9,7 @@ type Options = Place & { entity?: string; text?: boolean; limit: number; format:
 
 function entityOf(place: Place, id: string) {
   return lookAt(place, async ({ runtime }) => {
-    const { entityNamed } = await import('../../shared/operations/replay.js');
+    const { entityNamed } = await import('../../shared/commands/replay.js');
     return entityNamed(await runtime.dictionary(), id);
   });
 }
@@ -29,7 +29,7 @@ export const preview = define('preview', 'Show how files would be read, and writ
   .addOption(stackOption())
   .action(async (files: string[], { text, limit, format, ...options }: Options) => {
     const entity = options.entity === undefined ? undefined : await entityOf(options, options.entity);
-    const { preview } = await import('../../shared/operations/preview.js');
+    const { preview } = await import('../../shared/commands/preview.js');
     let count = 0;
     await withEngine((engine) =>
       preview(engine, files, { entity, text, limit }, async (found) => {

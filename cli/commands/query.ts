@@ -26,7 +26,7 @@ export const query = define('query', 'Run DuckDB SQL over the tables', [
   .addOption(stackOption())
   .action((sql: string, options: Place & { format: Format; asOf?: AsOf }) =>
     lookAt(options, async ({ runtime }) => {
-      const { query } = await import('../../shared/operations/query.js');
+      const { query } = await import('../../shared/commands/query.js');
       await query(runtime, sql, { asOf: options.asOf }, (rows) => printRows(rows, options.format));
     }),
   );

@@ -1,4 +1,4 @@
-import { counted } from '../../shared/plan/wording.js';
+import { counted } from '../../shared/model/wording.js';
 import { define, dirOption, jsonOption, stackOption } from '../define.js';
 import { type Place, workOn } from '../open.js';
 import { printJson, remark, say } from '../terminal/output.js';
@@ -14,7 +14,7 @@ export const rebuild = define('rebuild', "Build an entity's tables anew, after a
   .addOption(jsonOption('one line of JSON for each table and file'))
   .action((entity: string, { json, ...place }: Place & { json?: boolean }) =>
     workOn(place, async ({ runtime, submit }) => {
-      const { rebuild } = await import('../../shared/operations/rebuild.js');
+      const { rebuild } = await import('../../shared/commands/rebuild.js');
       const { tables, blocked, released } = await rebuild(runtime, entity);
       for (const rebuilt of tables) {
         await (json ? printJson(rebuilt) : say(`${rebuilt.table} is rebuilt from ${counted(rebuilt.assets, 'file')}.`));

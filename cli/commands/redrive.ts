@@ -1,5 +1,5 @@
 import { UsageError } from '../../shared/model/errors.js';
-import { counted } from '../../shared/plan/wording.js';
+import { counted } from '../../shared/model/wording.js';
 import { define, jsonOption, stackOption } from '../define.js';
 import { type Place, workOn } from '../open.js';
 import { printJson, say } from '../terminal/output.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Selection } from '../../shared/commands/replay.js';
 import { UsageError } from '../../shared/model/errors.js';
-import type { Selection } from '../../shared/operations/replay.js';
 import { calendarDate, define, dirOption, jsonOption, stackOption } from '../define.js';
 import { keyOf } from '../keys.js';
 import { lookAt, type Place, workOn } from '../open.js';
@@ -13,7 +13,7 @@ type Options = Place & Selection & { dryRun?: boolean; json?: boolean };
 
 function replayNow(selection: Selection, { json, ...place }: Options): Promise<number> {
   return workOn(place, async ({ runtime, submit }) => {
-    const { replayTasks } = await import('../../shared/operations/replay.js');
+    const { replayTasks } = await import('../../shared/commands/replay.js');
     return printOutcomes(submit(await replayTasks(runtime, selection)), json);
   });
 }
@@ -21,7 +21,7 @@ function replayNow(selection: Selection, { json, ...place }: Options): Promise<n
 /** On a deployment, the point is to try the YAML at hand before it is pushed. */
 function forecast(selection: Selection, { dir, stack, json }: Options): Promise<number> {
   return lookAt(stack ? { stack } : { dir }, async ({ runtime }) => {
-    const { dryRun } = await import('../../shared/operations/dry-run.js');
+    const { dryRun } = await import('../../shared/commands/dry-run.js');
     const folder = join(dir ?? '.', 'dictionary');
     const isLocal = !stack || dir !== undefined || existsSync(folder);
     if (stack) remark(isLocal ? `Using the YAML in ${folder}/.` : `Using the dictionary of ${stack}.`);

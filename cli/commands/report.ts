@@ -31,8 +31,8 @@ export const report = define('report', "Write a workbook of a file's problems, f
   .addOption(stackOption())
   .action((name: string, options: Place & { out?: string }) =>
     lookAt(options, async ({ runtime }) => {
-      const { show } = await import('../../shared/operations/show.js');
-      const { writeReport } = await import('../../shared/operations/report.js');
+      const { show } = await import('../../shared/commands/show.js');
+      const { writeReport } = await import('../../shared/report/report.js');
       const { key, outcome, findings, members } = await show(runtime, keyOf(name, options));
       if (!outcome) throw new UsageError(`${key} has no outcome yet, so there is nothing to report.`);
       if (members) throw new UsageError(`${key} is a zip. Name one of its members: "landfall show" lists them.`);

@@ -11,7 +11,7 @@ export const run = define('run', 'Ingest what is new in landing/, and retry fixe
   .addOption(jsonOption())
   .action((options: Place & { json?: boolean }) =>
     workOn(options, async ({ runtime }) => {
-      const { run } = await import('../../shared/operations/run.js');
+      const { run } = await import('../../shared/commands/run.js');
       const count = await printOutcomes(run(runtime), options.json);
       if (count === 0 && !options.json) await say('Nothing new in landing/. "landfall status" shows what came before.');
     }),

@@ -14,7 +14,7 @@ export const show = define('show', 'Explain one file: its layout, mapping and pr
   .addOption(jsonOption('the whole record, plan included, as JSON'))
   .action((key: string, options: Place & { json?: boolean }) =>
     lookAt(options, async ({ runtime }) => {
-      const { show } = await import('../../shared/operations/show.js');
+      const { show } = await import('../../shared/commands/show.js');
       const detail = await show(runtime, keyOf(key, options));
       await (options.json ? printJson(detail) : say(assetText(detail)));
     }),

@@ -12,7 +12,7 @@ export const status = define('status', 'Show what arrived, is held or is late', 
   .addOption(jsonOption('one JSON object'))
   .action((options: Place & { json?: boolean }) =>
     lookAt(options, async ({ runtime, deadLetters }) => {
-      const { status } = await import('../../shared/operations/status.js');
+      const { status } = await import('../../shared/commands/status.js');
       const [found, dead] = await Promise.all([status(runtime), deadLetters?.list()]);
       const report = { ...found, deadLetters: dead };
       await (options.json ? printJson(report) : printStatus(report));

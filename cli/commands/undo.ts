@@ -16,8 +16,8 @@ export const undo = define('undo', "Take a file's rows out, or dismiss a held fi
   .addOption(jsonOption())
   .action((key: string, options: Place & { purge?: boolean; json?: boolean }) =>
     workOn(options, async ({ runtime, submit }) => {
-      const { undoTasks } = await import('../../shared/operations/undo.js');
-      const { show } = await import('../../shared/operations/show.js');
+      const { undoTasks } = await import('../../shared/commands/undo.js');
+      const { show } = await import('../../shared/commands/show.js');
       const name = keyOf(key, options);
       await printOutcomes(submit(await undoTasks(runtime, name, { purge: options.purge })), options.json);
       const { outcome, versions } = await show(runtime, name);

@@ -29,7 +29,7 @@ export const watch = define('watch', 'Keep ingesting as files land and the dicti
   .addOption(jsonOption())
   .action(async ({ dir = '.', json }: Place & { json?: boolean }) => {
     const { runtime, close } = await open({ dir });
-    const { run } = await import('../../shared/operations/run.js');
+    const { run } = await import('../../shared/commands/run.js');
     remark(`Watching ${join(dir, 'landing')}/ and ${join(dir, 'dictionary')}/. Ctrl-C stops.`);
     let trouble: string | undefined;
     for (let pause = 0; hasReader(); await sleep(Math.min(POLL_MS + pause, LONGEST_POLL_MS))) {

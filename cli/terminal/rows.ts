@@ -1,4 +1,4 @@
-import { counted } from '../../shared/plan/wording.js';
+import { counted } from '../../shared/model/wording.js';
 import { say, write } from './output.js';
 import { printTable } from './table.js';
 import { printable } from './text.js';

@@ -1,4 +1,4 @@
-import { figure } from '../../shared/plan/wording.js';
+import { figure } from '../../shared/model/wording.js';
 import { screenWidth, write } from './output.js';
 import { printable, widthOf } from './text.js';
 

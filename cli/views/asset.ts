@@ -1,7 +1,7 @@
+import type { AssetDetail } from '../../shared/commands/show.js';
+import type { Arrival, PendingAsset } from '../../shared/commands/status.js';
 import type { RowCounts } from '../../shared/model/outcome.js';
-import type { AssetDetail } from '../../shared/operations/show.js';
-import type { Arrival, PendingAsset } from '../../shared/operations/status.js';
-import { counted, figure } from '../../shared/plan/wording.js';
+import { counted, figure } from '../../shared/model/wording.js';
 import { factLines } from '../terminal/blocks.js';
 import { moment, printable } from '../terminal/text.js';
 import { findingsFacts } from './findings.js';

@@ -1,8 +1,8 @@
 import type { Findings } from '../../shared/convert/conversion.js';
 import type { Layout, Skipped, SkipReason } from '../../shared/layout/layout.js';
 import type { Problem } from '../../shared/model/outcome.js';
+import { counted, figure } from '../../shared/model/wording.js';
 import type { Field, FileColumn, Plan } from '../../shared/plan/plan.js';
-import { counted, figure } from '../../shared/plan/wording.js';
 import type { Fact } from '../terminal/blocks.js';
 import { clip, printable, widthOf } from '../terminal/text.js';
 import { nameList } from './outcomes.js';

@@ -1,6 +1,6 @@
-import type { Forecast } from '../../shared/operations/dry-run.js';
-import type { RowChanges } from '../../shared/operations/row-changes.js';
-import { counted, figure } from '../../shared/plan/wording.js';
+import type { Forecast } from '../../shared/commands/dry-run.js';
+import type { RowChanges } from '../../shared/commands/row-changes.js';
+import { counted, figure } from '../../shared/model/wording.js';
 import { EXIT } from '../exit.js';
 import { entry } from '../terminal/blocks.js';
 import { printJson, say } from '../terminal/output.js';

@@ -1,5 +1,5 @@
 import type { Drift, Outcome, RowCounts, Status } from '../../shared/model/outcome.js';
-import { counted, figure } from '../../shared/plan/wording.js';
+import { counted, figure } from '../../shared/model/wording.js';
 import { EXIT } from '../exit.js';
 import { entry } from '../terminal/blocks.js';
 import { printJson, say } from '../terminal/output.js';

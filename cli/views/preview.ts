@@ -1,5 +1,5 @@
-import type { Preview } from '../../shared/operations/preview.js';
-import { counted, figure } from '../../shared/plan/wording.js';
+import type { Preview } from '../../shared/commands/preview.js';
+import { counted, figure } from '../../shared/model/wording.js';
 import { entry, factLines } from '../terminal/blocks.js';
 import { hasReader, printJson, remark, say, write } from '../terminal/output.js';
 import { csvLine, type Format, jsonWriter, printCsvRows, printJsonItems, printRowTable } from '../terminal/rows.js';

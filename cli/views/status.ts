@@ -1,5 +1,5 @@
-import type { Arrival, StatusReport } from '../../shared/operations/status.js';
-import { figure } from '../../shared/plan/wording.js';
+import type { Arrival, StatusReport } from '../../shared/commands/status.js';
+import { figure } from '../../shared/model/wording.js';
 import { entry } from '../terminal/blocks.js';
 import { say } from '../terminal/output.js';
 import { printTable } from '../terminal/table.js';

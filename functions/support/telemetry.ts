@@ -2,8 +2,8 @@ import { Logger } from '@aws-lambda-powertools/logger';
 import { Metrics } from '@aws-lambda-powertools/metrics';
 import { redactOutcome } from '../../shared/aws/redact.js';
 import { LOG_MESSAGES, METRIC_NAMESPACE, METRIC_UNITS, type MetricName } from '../../shared/aws/signals.js';
+import type { Announcement } from '../../shared/ingest/runtime.js';
 import type { Status } from '../../shared/model/outcome.js';
-import type { Announcement } from '../../shared/operations/runtime.js';
 import { resources } from './environment.js';
 
 const FILE_METRICS: Partial<Record<Status, MetricName>> = {

@@ -6,7 +6,7 @@ import { messageFor } from '../../shared/aws/messages.js';
 import { Queue } from '../../shared/aws/queue.js';
 import { redactError } from '../../shared/aws/redact.js';
 import { deployedRuntime } from '../../shared/aws/runtime.js';
-import type { Task } from '../../shared/operations/pipeline/task.js';
+import type { Task } from '../../shared/ingest/task.js';
 import { resources } from './environment.js';
 import { logger, reportFailure, reportOutcome } from './telemetry.js';
 

@@ -1,12 +1,12 @@
+import { checkDictionary } from '../commands/check.js';
+import { drop } from '../commands/drop.js';
+import type { Lakehouse } from '../commands/lakehouse.js';
+import { preview } from '../commands/preview.js';
+import { type QueryResult, query } from '../commands/query.js';
+import { entityNamed } from '../commands/replay.js';
+import { healingTasks } from '../commands/sweep.js';
 import type { AsOf } from '../delta/snapshot.js';
 import { UsageError } from '../model/errors.js';
-import { checkDictionary } from '../operations/check.js';
-import { drop } from '../operations/drop.js';
-import type { Lakehouse } from '../operations/lakehouse.js';
-import { preview } from '../operations/preview.js';
-import { type QueryResult, query } from '../operations/query.js';
-import { entityNamed } from '../operations/replay.js';
-import { healingTasks } from '../operations/sweep.js';
 import type { Client, FilePreview, QueryOptions } from './types.js';
 
 /** Where the dictionary's YAML lies: in a folder, or in DynamoDB. Paths are those below `dictionary/`. */

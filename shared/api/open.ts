@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
+import { run } from '../commands/run.js';
+import { openWorkspace as openFolder } from '../commands/workspace.js';
 import { readDictionaryFolder, writeDictionaryFile } from '../dictionary/folder.js';
 import { parseDictionary } from '../dictionary/parse.js';
 import { DictionaryStore } from '../dictionary/revisions.js';
-import { run } from '../operations/run.js';
-import type { Listener } from '../operations/runtime.js';
-import { openWorkspace as openFolder } from '../operations/workspace.js';
+import type { Listener } from '../ingest/runtime.js';
 import { clientOf, collect, type YamlHome } from './client.js';
 import type { Client, Workspace } from './types.js';
 

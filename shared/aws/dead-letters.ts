@@ -1,8 +1,8 @@
 import pMap from 'p-map';
+import { newAsset } from '../ingest/landing.js';
+import type { Runtime } from '../ingest/runtime.js';
+import { intentOf, type Task } from '../ingest/task.js';
 import { Ledger } from '../ledger/ledger.js';
-import { newAsset } from '../operations/pipeline/landing.js';
-import { intentOf, type Task } from '../operations/pipeline/task.js';
-import type { Runtime } from '../operations/runtime.js';
 import { tasksIn } from './messages.js';
 import { type Message, Queue } from './queue.js';
 import type { Resources } from './resources.js';

@@ -1,6 +1,6 @@
 import { GetParameterCommand, SSMClient } from '@aws-sdk/client-ssm';
+import { awaitOutcomes, type Lakehouse } from '../commands/lakehouse.js';
 import { messageOf, UsageError } from '../model/errors.js';
-import { awaitOutcomes, type Lakehouse } from '../operations/lakehouse.js';
 import { clientConfig, isNamed } from './clients.js';
 import { DeadLetters } from './dead-letters.js';
 import { messageFor } from './messages.js';

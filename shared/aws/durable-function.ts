@@ -5,7 +5,7 @@ import {
   withDurableExecution,
   withRetry,
 } from '@aws/durable-execution-sdk-js';
-import type { Step, StepResult } from '../operations/large/steps.js';
+import type { Step, StepResult } from '../ingest/parts/steps.js';
 import type { ExecutionSettings } from './executions.js';
 
 const TRIES = 4;

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Task } from '../operations/pipeline/task.js';
+import type { Task } from '../ingest/task.js';
 import { decodeKey } from '../stores/s3-listing.js';
 import type { Resources } from './resources.js';
 

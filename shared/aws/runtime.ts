@@ -1,12 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
-import { Tables } from '../commit/tables.js';
 import { DictionaryStore } from '../dictionary/revisions.js';
 import { Engine } from '../engine/engine.js';
-import type { Listener, Runtime } from '../operations/runtime.js';
+import type { Listener, Runtime } from '../ingest/runtime.js';
 import { DynamoRecords } from '../stores/dynamo-records.js';
 import { S3Objects } from '../stores/s3-objects.js';
+import { Tables } from '../table/tables.js';
 import { Catalog } from './catalog.js';
 import { clientConfig } from './clients.js';
 import { OutcomeEvents } from './events.js';

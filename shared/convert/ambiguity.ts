@@ -2,11 +2,11 @@ import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
 import { Hold } from '../model/errors.js';
+import { HEALS, listed, quoted } from '../model/wording.js';
 import { columnsOf, type PlannedTable } from '../plan/program.js';
 import { HIDDEN } from '../plan/secrecy.js';
-import { type Choice, type Clue, separatorOf } from '../plan/styles.js';
-import { HEALS, listed, quoted } from '../plan/wording.js';
 import { unmarked } from '../readers/cells.js';
+import { type Choice, type Clue, separatorOf } from '../values/styles.js';
 import { placeOf, withLines } from './places.js';
 
 /** Where a cell first stands in a table's column. */

@@ -1,9 +1,9 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { protectsAny } from '../plan/columns.js';
-import type { ProblemCode } from '../plan/problems.js';
 import { HIDDEN, secretColumns } from '../plan/secrecy.js';
 import { unmarked } from '../readers/cells.js';
+import type { ProblemCode } from '../values/problems.js';
 import type { BadRow } from './conversion.js';
 import { columnOf, withLines } from './places.js';
 import { causeText, type Examined, slotOf } from './problems.js';

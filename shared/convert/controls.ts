@@ -1,6 +1,13 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
+import { Hold } from '../model/errors.js';
+import { counted, quoted } from '../model/wording.js';
+import { checkedRows } from '../plan/compile.js';
+import { type PlannedTable, programFor } from '../plan/program.js';
+import type { Slot } from '../plan/slots.js';
+import { hasProblem } from '../plan/sql-output.js';
+import type { Row } from '../readers/cells.js';
 import {
   type Amount,
   DECIMAL_MARKS,
@@ -9,15 +16,8 @@ import {
   scientific,
   toUnits,
   unitsText,
-} from '../layout/number-reading.js';
-import { Hold } from '../model/errors.js';
-import { checkedRows } from '../plan/compile.js';
-import { type PlannedTable, programFor } from '../plan/program.js';
-import type { Slot } from '../plan/slots.js';
-import { hasProblem } from '../plan/sql-output.js';
-import type { Choice } from '../plan/styles.js';
-import { counted, quoted } from '../plan/wording.js';
-import type { Row } from '../readers/cells.js';
+} from '../values/numbers.js';
+import type { Choice } from '../values/styles.js';
 import type { TableAccount } from './account.js';
 import { type Figures, summedSlot, totalOf } from './figures.js';
 import { placeOf } from './places.js';

@@ -10,7 +10,7 @@ import { bindExpressions } from '../plan/expressions.js';
 import { planTable } from '../plan/mapping.js';
 import { type PlannedTable, plannedTable } from '../plan/program.js';
 import { hashKeyStatements } from '../plan/sql-values.js';
-import type { Choice } from '../plan/styles.js';
+import type { Choice } from '../values/styles.js';
 import { type Account, examine, type TableAccount } from './account.js';
 import { footerHold, missingTrailerHold, trailerHold } from './controls.js';
 import type { Conversion, ConversionContext, ConversionRequest, Converted, Findings } from './conversion.js';

@@ -3,10 +3,10 @@ import { type ParquetFile, writeParquet } from '../engine/parquet.js';
 import type { Scan } from '../layout/layout.js';
 import { type Column, SYSTEM_COLUMNS } from '../model/column.js';
 import { checkedRows } from '../plan/compile.js';
-import type { ProblemCode } from '../plan/problems.js';
 import { type PlannedTable, type Program, programFor } from '../plan/program.js';
 import { KEYLESS, storedRows } from '../plan/sql-output.js';
-import type { Choice, Evidence } from '../plan/styles.js';
+import type { ProblemCode } from '../values/problems.js';
+import type { Choice, Evidence } from '../values/styles.js';
 import type { ConversionContext } from './conversion.js';
 
 /** What one pass counted among the well-shaped rows. Plain JSON; the tallies of a file's parts add up. */

@@ -1,7 +1,7 @@
 import type { Entity } from '../dictionary/entity.js';
 import { Hold } from '../model/errors.js';
 import type { RowCounts } from '../model/outcome.js';
-import { counted, figure, HEALS, listed } from '../plan/wording.js';
+import { counted, figure, HEALS, listed } from '../model/wording.js';
 import type { Execution } from './execute.js';
 import type { Finding } from './problems.js';
 

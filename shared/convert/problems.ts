@@ -1,10 +1,10 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import type { Problem } from '../model/outcome.js';
+import { quoted } from '../model/wording.js';
 import { protectsAny } from '../plan/columns.js';
-import { type ProblemCode, wordingOf } from '../plan/problems.js';
 import type { Slot } from '../plan/slots.js';
-import { quoted } from '../plan/wording.js';
+import { type ProblemCode, wordingOf } from '../values/problems.js';
 import { type BadCells, findBadCells } from './bad-cells.js';
 import type { Execution, Tally } from './execute.js';
 import { columnOf, headerOf, placeOf, withLines } from './places.js';

@@ -3,8 +3,8 @@ import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
 import { columnsOf, type PlannedTable, sampleOf } from '../plan/program.js';
 import type { Slot } from '../plan/slots.js';
-import { type Choice, type Clue, chooseStyles, clueIn, Evidence, presumesPoint } from '../plan/styles.js';
-import type { Family } from '../plan/values.js';
+import type { Family } from '../values/reader.js';
+import { type Choice, type Clue, chooseStyles, clueIn, Evidence, presumesPoint } from '../values/styles.js';
 import { ambiguityHold, type FindCell, findCell } from './ambiguity.js';
 
 /** The passes over a table's rows that settling its styles may take. Other workers make those of a large file. */

@@ -1,4 +1,3 @@
-import type { Tables } from '../commit/tables.js';
 import type { Snapshot } from '../delta/snapshot.js';
 import { ForeignTable } from '../delta/state.js';
 import type { Entity } from '../dictionary/entity.js';
@@ -6,6 +5,7 @@ import type { Engine } from '../engine/engine.js';
 import type { TableName } from '../model/table.js';
 import { MissingObject, type ObjectStore } from '../stores/object-store.js';
 import type { RecordStore } from '../stores/record-store.js';
+import type { Tables } from '../table/tables.js';
 import { type Cursor, CursorStore, exportedTables, hasExpired } from './cursor.js';
 import { EMPTY_INVENTORY, type Failure, type Inventory, takeInventory } from './inventory.js';
 import { digestOf, isFormerTable } from './paths.js';

@@ -1,5 +1,3 @@
-import { compareText } from '../commit/choice.js';
-import type { Fact } from '../commit/fact.js';
 import { relation } from '../delta/relation.js';
 import type { Snapshot } from '../delta/snapshot.js';
 import type { Entity, Export } from '../dictionary/entity.js';
@@ -8,6 +6,8 @@ import { identifier, literal } from '../engine/sql.js';
 import { type Column, SYSTEM_COLUMNS } from '../model/column.js';
 import { entityColumns } from '../plan/columns.js';
 import type { ObjectStore } from '../stores/object-store.js';
+import { compareText } from '../table/choice.js';
+import type { Fact } from '../table/fact.js';
 import { digestOf, tableFolder, variablesOf } from './paths.js';
 
 /** One entry of `exports`, with its columns looked up in a table. */

@@ -1,7 +1,7 @@
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
 import { CELL_MARKS, isMarked, unmarked } from '../readers/cells.js';
-import { type DecimalMark, readNumber, scientific } from './number-reading.js';
+import { type DecimalMark, readNumber, scientific } from '../values/numbers.js';
 
 export function numberIn(cell: string, mark: DecimalMark): number | undefined {
   if (cell.startsWith(CELL_MARKS.number)) return Number(unmarked(cell));

@@ -1,8 +1,8 @@
 import type { Row } from '../readers/cells.js';
 import type { RowProblem, SourceBatches, SourceRow } from '../readers/source-row.js';
+import { DECIMAL_MARKS } from '../values/numbers.js';
 import { BelowTable, isMarkedNote, NOTE, secondTable } from './below-table.js';
 import { RunningSums, type Sum } from './column-sums.js';
-import { DECIMAL_MARKS } from './number-reading.js';
 import type { RowRules } from './row-rules.js';
 import {
   claimsTotals,

@@ -1,7 +1,7 @@
 import { unmarked } from '../readers/cells.js';
+import { DECIMAL_MARKS } from '../values/numbers.js';
 import { kindOf } from './cell-kinds.js';
 import { numberIn } from './column-sums.js';
-import { DECIMAL_MARKS } from './number-reading.js';
 
 const WORDS =
   '(?:sub|sous|zwischen|tussen|del)?(?:totals?|totale[ns]?|totali|totaal|totalt|totaux|sum|summe|summa|suma|somme|' +

@@ -1,9 +1,9 @@
 import type { Session } from '../engine/engine.js';
 import { type Row, unmarked } from '../readers/cells.js';
 import { extentOf, isBlankCell, type RowProblem, type SourceRow } from '../readers/source-row.js';
+import { DECIMAL_MARKS, type DecimalMark } from '../values/numbers.js';
 import { type CellKind, columnKinds, kindOf } from './cell-kinds.js';
 import { addSums, columnSums, numberIn, type Sum, type SumsAbove } from './column-sums.js';
-import { DECIMAL_MARKS, type DecimalMark } from './number-reading.js';
 import type { RowRules } from './row-rules.js';
 import { isEmphatic, isFigure, type Label, labelOf, mentionsTotals } from './total-labels.js';
 

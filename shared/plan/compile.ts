@@ -1,5 +1,5 @@
 import { literal } from '../engine/sql.js';
-import { SPACES } from './clean-text.js';
+import { SPACES } from '../values/text.js';
 import { Layers } from './layers.js';
 import type { Program } from './program.js';
 import type { Slot } from './slots.js';

@@ -2,9 +2,9 @@ import type { Entity } from '../dictionary/entity.js';
 import type { Layout } from '../layout/layout.js';
 import { Hold } from '../model/errors.js';
 import type { Drift } from '../model/outcome.js';
+import { HEALS, listed, quoted } from '../model/wording.js';
 import type { Field, FileColumn, Plan } from './plan.js';
 import { suggestAliases } from './suggestions.js';
-import { HEALS, listed, quoted } from './wording.js';
 
 const missingFields = (plan: Plan): Field[] => plan.fields.filter(({ source }) => source.kind === 'missing');
 

@@ -3,14 +3,14 @@ import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
 import type { TextTable } from '../layout/layout.js';
 import { CELL_MARKS, unmarked } from '../readers/cells.js';
+import { PLAIN_STYLE, type Style } from '../values/reader.js';
+import { type Choice, clueIn, type Evidence, needsGuess } from '../values/styles.js';
 import type { FileColumn, Plan } from './plan.js';
 import { quickSpelling } from './quick.js';
 import { type Slot, slotsOf } from './slots.js';
 import type { Spelling } from './spelling.js';
 import { headerSpelling } from './sql-unpivot.js';
 import { answerFor } from './sql-values.js';
-import { type Choice, clueIn, type Evidence, needsGuess } from './styles.js';
-import { PLAIN_STYLE, type Style } from './values.js';
 
 /** How a slot's text is read in one pass over one table. */
 interface SlotReading {

@@ -1,11 +1,11 @@
 import { literal } from '../engine/sql.js';
-import { formatsInOrder, isSerialFormat, plainFormat } from '../layout/date-formats.js';
-import type { DateOrder } from '../layout/date-reading.js';
 import { escapeRegExp } from '../model/names.js';
 import { CELL_MARKS } from '../readers/cells.js';
+import { formatsInOrder, isSerialFormat, plainFormat } from '../values/date-formats.js';
+import type { DateOrder } from '../values/dates.js';
+import type { ValueReader } from '../values/reader.js';
 import type { Spelling } from './spelling.js';
 import { offsetsAround } from './sql-zones.js';
-import type { ValueReader } from './values.js';
 
 /** The directives that DuckDB reads as the full reading does, given text of these shapes. */
 const SHAPES: Record<string, string> = {

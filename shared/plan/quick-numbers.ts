@@ -2,8 +2,8 @@ import { literal, sqlType } from '../engine/sql.js';
 import { decimalDigits } from '../model/column.js';
 import { escapeRegExp } from '../model/names.js';
 import { CELL_MARKS } from '../readers/cells.js';
+import type { Style, ValueReader } from '../values/reader.js';
 import type { Spelling } from './spelling.js';
-import type { Style, ValueReader } from './values.js';
 
 /** DuckDB's casts are exact up to here; longer figures are left to the full reading. */
 const MOST_DIGITS = 38;

@@ -1,10 +1,10 @@
 import { literal } from '../engine/sql.js';
 import { CELL_MARKS } from '../readers/cells.js';
-import { SPACES } from './clean-text.js';
+import { PLAIN_STYLE, type Style, type ValueReader } from '../values/reader.js';
+import { SPACES } from '../values/text.js';
 import { dateSpelling } from './quick-dates.js';
 import { numberSpelling } from './quick-numbers.js';
 import type { Spelling } from './spelling.js';
-import { PLAIN_STYLE, type Style, type ValueReader } from './values.js';
 
 /** Past this many, a lookup in JavaScript beats a comparison with each. */
 const MOST_CASES = 32;

@@ -1,10 +1,10 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
-import { formatPattern, isSerialFormat } from '../layout/date-formats.js';
 import { messageOf } from '../model/errors.js';
+import { formatPattern, isSerialFormat } from '../values/date-formats.js';
+import { ValueReader } from '../values/reader.js';
 import { constant } from './sql-values.js';
-import { ValueReader } from './values.js';
 
 export interface EntityProblem {
   /** The keys that lead to the setting in the entity's YAML. */

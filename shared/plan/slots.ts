@@ -1,6 +1,6 @@
 import type { Entity, ReadOptions } from '../dictionary/entity.js';
+import { ValueReader } from '../values/reader.js';
 import type { Expression, Field, Plan, Rules, Source } from './plan.js';
-import { ValueReader } from './values.js';
 
 /**
  * One value that is worked out for each row: a cell read as a type, or an expression's result. A field that applies an

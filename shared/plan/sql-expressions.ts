@@ -1,12 +1,12 @@
 import { identifier, literal } from '../engine/sql.js';
 import { CELL_MARKS } from '../readers/cells.js';
+import { familyOf } from '../values/reader.js';
 import { withInput } from './expression-text.js';
 import type { Layers } from './layers.js';
 import type { Program } from './program.js';
 import { inputsOf, isCondition, type Slot } from './slots.js';
 import { addReadings, anyOf, failureClauses, isSpoilt, isUnreadable } from './sql-readings.js';
 import { problemColumn, protectedValue, valueColumn } from './sql-values.js';
-import { familyOf } from './values.js';
 
 /** Expressions go in rounds, each after all that it reads. */
 export function addExpressions(query: Layers, program: Program): void {

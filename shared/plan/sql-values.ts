@@ -2,9 +2,9 @@ import { createHash } from 'node:crypto';
 import { literal, sqlType } from '../engine/sql.js';
 import type { ColumnType } from '../model/column.js';
 import { UsageError } from '../model/errors.js';
-import type { ProblemCode } from './problems.js';
+import type { ProblemCode } from '../values/problems.js';
+import { LOCAL_TIME, type Reading, type ValueReader } from '../values/reader.js';
 import type { Slot } from './slots.js';
-import { LOCAL_TIME, type Reading, type ValueReader } from './values.js';
 
 /** The names of a slot's columns. No attribute starts with `_`. */
 export const valueColumn = ({ id }: Slot): string => `_v${id}`;

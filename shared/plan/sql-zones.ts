@@ -1,6 +1,6 @@
 import { DAY_MS } from '../dictionary/calendar.js';
 import { literal } from '../engine/sql.js';
-import { LOCAL_TIME } from './values.js';
+import { LOCAL_TIME } from '../values/reader.js';
 
 // Only DuckDB applies time zones. Node has rules of its own, of another year, and one column must not mix the two.
 

@@ -1,8 +1,8 @@
 import { DEFAULT_READ, type Unpivot } from '../dictionary/entity.js';
 import { matchGlob } from '../dictionary/mask.js';
-import { readByFormat } from '../layout/date-formats.js';
-import { DATE_ORDERS, readMoment } from '../layout/date-reading.js';
 import { headerKey, snakeCase } from '../model/names.js';
+import { readByFormat } from '../values/date-formats.js';
+import { DATE_ORDERS, readMoment } from '../values/dates.js';
 import type { FileColumn } from './plan.js';
 
 const MONTH_FORMATS = ['%b %Y', '%b-%Y', '%Y-%m', '%m/%Y'];

@@ -13,6 +13,9 @@ export const CELL_MARKS = {
   text: '\u0004',
 } as const;
 
+/** A cell's kind where cells are bytes. Each but `text` is the code of its mark. */
+export const KINDS = { text: 0, number: 1, date: 2, error: 3 } as const;
+
 export const isMarked = (cell: string): boolean => cell.charCodeAt(0) >= 1 && cell.charCodeAt(0) <= 4;
 
 export const textCell = (text: string): string => (isMarked(text) ? CELL_MARKS.text + text : text);

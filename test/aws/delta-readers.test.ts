@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { bareFact, columnsFrom, openLake, shapeFor, undoOf } from '../commit/lake.js';
 import { python } from '../support/python.js';
+import { bareFact, columnsFrom, openLake, shapeFor, undoOf } from '../table/lake.js';
 
 // Each value is compared as the text that `query` gives for it.
 const PRELUDE = `

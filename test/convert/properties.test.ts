@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_READ } from '../../shared/dictionary/entity.js';
-import { ValueReader } from '../../shared/plan/values.js';
+import { ValueReader } from '../../shared/values/reader.js';
 import { readCells } from './support.js';
 
 const check = (property, numRuns) =>

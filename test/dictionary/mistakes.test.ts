@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { checkDictionary } from '../../shared/commands/check.js';
 import { parseDictionary } from '../../shared/dictionary/parse.js';
 import { Engine } from '../../shared/engine/engine.js';
-import { checkDictionary } from '../../shared/operations/check.js';
 
 function mistakes(files: Record<string, string>): string[] {
   try {

@@ -7,9 +7,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { checkDictionary } from '../../shared/commands/check.js';
 import { Engine } from '../../shared/engine/engine.js';
 import { escapeRegExp } from '../../shared/model/names.js';
-import { checkDictionary } from '../../shared/operations/check.js';
 import { cliWorkspace } from '../support/cli.js';
 import { type Block, commandsOf, PAGES, sectionsOf } from './pages.js';
 

@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
+import { abandonedTasks } from '../../shared/commands/sweep.js';
+import { work } from '../../shared/ingest/work.js';
 import { originalKey } from '../../shared/ledger/archive.js';
 import { outcomeOf } from '../../shared/ledger/asset.js';
-import { work } from '../../shared/operations/pipeline/work.js';
-import { abandonedTasks } from '../../shared/operations/sweep.js';
 import { ORDERS } from '../operations/workspace.js';
 import { KEY, LEASE_MS, openLargeWorkspace, useDurableRunner } from './support.js';
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { ATTRIBUTES, COLUMNS, orders } from '../../bench/data/orders.js';
 import { csvLine, plainCells } from '../../bench/data/spellings.js';
-import { query } from '../../shared/operations/query.js';
+import { query } from '../../shared/commands/query.js';
 import { all } from '../operations/workspace.js';
 import { KEY, openLargeWorkspace, runExecution, useDurableRunner } from './support.js';
 

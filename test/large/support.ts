@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import { LocalDurableTestRunner } from '@aws/durable-execution-sdk-js-testing';
 import { afterAll, beforeAll } from 'vitest';
 import { largeFileExecution } from '../../shared/aws/durable-function.js';
+import { loadFindings } from '../../shared/ingest/findings.js';
+import { doStep, type Step } from '../../shared/ingest/parts/steps.js';
 import { originalKey } from '../../shared/ledger/archive.js';
 import { lastOutcomeOf } from '../../shared/ledger/asset.js';
 import { Ledger } from '../../shared/ledger/ledger.js';
-import { doStep, type Step } from '../../shared/operations/large/steps.js';
-import { loadFindings } from '../../shared/operations/pipeline/findings.js';
 import { openTestWorkspace } from '../operations/workspace.js';
 
 export const KEY = 'acme/orders/orders_2024-03-01.csv';

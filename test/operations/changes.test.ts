@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { maintain } from '../../shared/operations/maintain.js';
-import { show } from '../../shared/operations/show.js';
-import { status } from '../../shared/operations/status.js';
+import { maintain } from '../../shared/commands/maintain.js';
+import { show } from '../../shared/commands/show.js';
+import { status } from '../../shared/commands/status.js';
 import { all, ORDERS, openTestWorkspace, workspaceAt } from './workspace.js';
 
 const [KEY, COPY] = ['acme/orders/east_2024-03-01.csv', 'acme/orders/east_2024-03-01_again.csv'];

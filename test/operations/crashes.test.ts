@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { work } from '../../shared/operations/pipeline/work.js';
+import { work } from '../../shared/ingest/work.js';
 import { LEASE_MS } from '../simulation/faults.js';
 import { worldWith } from './world.js';
 

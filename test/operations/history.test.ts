@@ -1,8 +1,8 @@
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { show } from '../../shared/operations/show.js';
-import { status } from '../../shared/operations/status.js';
+import { show } from '../../shared/commands/show.js';
+import { status } from '../../shared/commands/status.js';
 import { ORDERS, openTestWorkspace } from './workspace.js';
 
 const KEY = 'acme/orders/o_2024-03-01.csv';

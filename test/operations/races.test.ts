@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { maintain } from '../../shared/operations/maintain.js';
-import { work } from '../../shared/operations/pipeline/work.js';
-import { rebuild } from '../../shared/operations/rebuild.js';
-import { show } from '../../shared/operations/show.js';
-import { healingTasks } from '../../shared/operations/sweep.js';
-import { undoTasks } from '../../shared/operations/undo.js';
+import { maintain } from '../../shared/commands/maintain.js';
+import { rebuild } from '../../shared/commands/rebuild.js';
+import { show } from '../../shared/commands/show.js';
+import { healingTasks } from '../../shared/commands/sweep.js';
+import { undoTasks } from '../../shared/commands/undo.js';
+import { work } from '../../shared/ingest/work.js';
 import { LEASE_MS } from '../simulation/faults.js';
 import { all, ORDERS, rowsOf, zipOf } from './workspace.js';
 import { worldWith } from './world.js';

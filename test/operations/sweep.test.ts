@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { sweep } from '../../shared/commands/sweep.js';
+import { newAsset } from '../../shared/ingest/landing.js';
 import { Ledger } from '../../shared/ledger/ledger.js';
-import { newAsset } from '../../shared/operations/pipeline/landing.js';
-import { sweep } from '../../shared/operations/sweep.js';
 import { World } from '../simulation/world.js';
 
 const HOUR_MS = 3_600_000;

@@ -1,7 +1,7 @@
 import { afterAll } from 'vitest';
+import { show } from '../../shared/commands/show.js';
 import { DictionaryStore } from '../../shared/dictionary/revisions.js';
 import { Engine } from '../../shared/engine/engine.js';
-import { show } from '../../shared/operations/show.js';
 import { randomOf } from '../simulation/faults.js';
 import { World } from '../simulation/world.js';
 

@@ -4,10 +4,10 @@ import { parse } from 'csv-parse/sync';
 import ExcelJS from 'exceljs';
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
+import { status } from '../../shared/commands/status.js';
+import { undoTasks } from '../../shared/commands/undo.js';
 import { pathFor } from '../../shared/exports/paths.js';
 import { refreshExports } from '../../shared/exports/refresh.js';
-import { status } from '../../shared/operations/status.js';
-import { undoTasks } from '../../shared/operations/undo.js';
 import { collect, ordersWorkspace } from './workspace.js';
 
 const ATTRIBUTES = 'attributes: { id: integer, item: string }\n';

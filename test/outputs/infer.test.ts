@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { Engine } from '../../shared/engine/engine.js';
-import { infer } from '../../shared/operations/infer.js';
+import { infer } from '../../shared/infer/infer.js';
 import { entityFrom } from '../support/entity.js';
 import { scratchFolder } from '../support/scratch.js';
 import { previewsOf } from './previews.js';

@@ -1,9 +1,9 @@
 import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, test } from 'vitest';
 import yazl from 'yazl';
+import { preview } from '../../shared/commands/preview.js';
 import { Engine } from '../../shared/engine/engine.js';
 import { UsageError } from '../../shared/model/errors.js';
-import { preview } from '../../shared/operations/preview.js';
 import { entityFrom } from '../support/entity.js';
 import { previewsOf } from './previews.js';
 

@@ -1,5 +1,5 @@
 import { join, relative } from 'node:path';
-import { preview } from '../../shared/operations/preview.js';
+import { preview } from '../../shared/commands/preview.js';
 import { scratchFolder } from '../support/scratch.js';
 
 /** Previews files given by name and content, with all rows read. */

@@ -3,7 +3,7 @@ import ExcelJS from 'exceljs';
 import { afterAll, expect, test } from 'vitest';
 import { Engine } from '../../shared/engine/engine.js';
 import { HOLD_CODES } from '../../shared/model/errors.js';
-import { writeReport } from '../../shared/operations/report.js';
+import { writeReport } from '../../shared/report/report.js';
 import { entityFrom } from '../support/entity.js';
 import { scratchFolder } from '../support/scratch.js';
 import { previewsOf } from './previews.js';

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { run } from '../../shared/operations/run.js';
-import { openWorkspace } from '../../shared/operations/workspace.js';
+import { run } from '../../shared/commands/run.js';
+import { openWorkspace } from '../../shared/commands/workspace.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 
 export async function collect(items) {

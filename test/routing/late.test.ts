@@ -1,8 +1,8 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { findLate } from '../../shared/commands/late.js';
 import { DictionaryStore } from '../../shared/dictionary/revisions.js';
 import { assetIdOf } from '../../shared/ledger/identity.js';
 import { Ledger } from '../../shared/ledger/ledger.js';
-import { findLate } from '../../shared/operations/late.js';
 import { FolderRecords } from '../../shared/stores/folder-records.js';
 import { scratchFolder } from '../support/scratch.js';
 

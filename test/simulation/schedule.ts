@@ -1,9 +1,9 @@
 import assert from 'node:assert/strict';
+import { replayTasks } from '../../shared/commands/replay.js';
+import { undoTasks } from '../../shared/commands/undo.js';
 import { DictionaryStore } from '../../shared/dictionary/revisions.js';
 import { statusOf } from '../../shared/ledger/asset.js';
 import { Ledger } from '../../shared/ledger/ledger.js';
-import { replayTasks } from '../../shared/operations/replay.js';
-import { undoTasks } from '../../shared/operations/undo.js';
 import { randomOf } from './faults.js';
 import { expectedTable } from './model.js';
 import { Reader } from './reader.js';

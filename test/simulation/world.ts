@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Tables } from '../../shared/commit/tables.js';
+import { maintain } from '../../shared/commands/maintain.js';
+import { rebuild } from '../../shared/commands/rebuild.js';
+import { sweep } from '../../shared/commands/sweep.js';
 import { DictionaryStore } from '../../shared/dictionary/revisions.js';
-import { maintain } from '../../shared/operations/maintain.js';
-import { work } from '../../shared/operations/pipeline/work.js';
-import { rebuild } from '../../shared/operations/rebuild.js';
-import { sweep } from '../../shared/operations/sweep.js';
+import { work } from '../../shared/ingest/work.js';
+import { Tables } from '../../shared/table/tables.js';
 import { InjectedFault, LEASE_MS, Link, randomOf } from './faults.js';
 import { MemoryObjects, MemoryRecords } from './memory-stores.js';
 

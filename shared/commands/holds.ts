@@ -1,0 +1,27 @@
+import pMap from 'p-map';
+import type { Dictionary } from '../dictionary/entity.js';
+import type { Runtime } from '../ingest/runtime.js';
+import { type Asset, hasRows, statusOf } from '../ledger/asset.js';
+import { Ledger } from '../ledger/ledger.js';
+import { STORE_CALLS } from '../stores/object-store.js';
+
+/** The correction that has loaded since the asset was held, if any. Undoing that opens the hold again. */
+async function correctionOf(ledger: Ledger, dictionary: Dictionary, asset: Asset): Promise<Asset | undefined> {
+  const entity = dictionary.entities.find(({ id }) => id === asset.verdict?.entity);
+  if (entity?.assetDate !== 'key') return undefined;
+  const isRead = (other: Asset) => hasRows(statusOf(other)) || statusOf(other) === 'unpacked';
+  return (await ledger.ofKey(asset.key)).findLast((other) => other.order > asset.order && isRead(other));
+}
+
+/** The held assets that still want attention, oldest first. */
+export async function openHolds(
+  runtime: Runtime,
+  dictionary: Dictionary,
+  only: (asset: Asset) => boolean | Promise<boolean> = () => true,
+): Promise<Asset[]> {
+  const ledger = new Ledger(runtime.records);
+  const held = await ledger.held();
+  const isOpen = async (asset: Asset) => (await only(asset)) && !(await correctionOf(ledger, dictionary, asset));
+  const open = await pMap(held, isOpen, { concurrency: STORE_CALLS });
+  return held.filter((_, index) => open[index]);
+}

@@ -1,0 +1,58 @@
+import type { ListedDelivery } from '../ingest/landing.js';
+import type { Runtime } from '../ingest/runtime.js';
+import { contentHash } from '../ledger/archive.js';
+import type { Asset } from '../ledger/asset.js';
+import { Ledger } from '../ledger/ledger.js';
+import { MissingObject } from '../stores/object-store.js';
+import { unrecorded } from './sweep.js';
+
+// A folder has no uploads, only files with a stamp of size and times, which copying the workspace changes too.
+
+/** An empty file that is never written again: if its modification time changes, a copy did not keep the times. */
+const WITNESS = 'witness';
+const WITNESSED = { partition: 'sweep', sort: 'witness' };
+
+const withoutChangeTime = (stamp = '') => stamp.slice(0, stamp.lastIndexOf('-'));
+
+/** The files in the landing folder that are new or changed, oldest first. */
+export async function localDeliveries(runtime: Runtime): Promise<ListedDelivery[]> {
+  const { lake, records } = runtime;
+  const ledger = new Ledger(records);
+  if (!(await lake.head(WITNESS))) await lake.create(WITNESS, '');
+  const stamp = withoutChangeTime((await lake.head(WITNESS))?.version);
+  const witnessed = await records.get<{ stamp: string }>(WITNESSED);
+  const hasLostTimes = witnessed !== undefined && witnessed.value.stamp !== stamp;
+
+  const deliveries: ListedDelivery[] = [];
+  for (const delivery of await unrecorded(runtime)) {
+    const latest = (await ledger.ofKey(delivery.key)).findLast((asset) => asset.source.member === undefined);
+    if (latest && (await isRestamped(runtime, delivery, latest, hasLostTimes))) continue;
+    // Files keep their old times when their folder is moved into place, yet what lies there now is the newest.
+    const modifiedAt = Math.max(delivery.landed.modifiedAt, (latest?.uploadedAt ?? -1) + 1);
+    deliveries.push({ ...delivery, landed: { ...delivery.landed, modifiedAt } });
+  }
+  if (!witnessed || hasLostTimes)
+    await records.put(WITNESSED, { format: 1, stamp }, { expected: witnessed?.version ?? 0 });
+  return deliveries;
+}
+
+/** A file with the bytes and the modification time of its key's latest asset has not been delivered again. */
+async function isRestamped(
+  { landing, records }: Runtime,
+  { key, version, landed }: ListedDelivery,
+  latest: Asset,
+  hasLostTimes: boolean,
+): Promise<boolean> {
+  const known = latest.restampedAs ?? latest.source.version;
+  if (known === version) return true;
+  if (hasLostTimes ? latest.size !== landed.size : withoutChangeTime(known) !== withoutChangeTime(version))
+    return false;
+  try {
+    if ((await contentHash(await landing.stream(key, { version }))) !== latest.hash) return false;
+  } catch (error) {
+    if (error instanceof MissingObject) return false;
+    throw error;
+  }
+  await new Ledger(records).update(latest.id, (asset) => ({ ...asset, restampedAs: version }));
+  return true;
+}

@@ -1,0 +1,44 @@
+import type { Entity } from '../dictionary/entity.js';
+import type { Engine, Session } from '../engine/engine.js';
+import { bringIn, checkFiles, type LocalFile } from '../infer/local-files.js';
+import { asHold, Hold } from '../model/errors.js';
+import { heldPreview, type Preview } from './preview/shown.js';
+
+export type { Preview } from './preview/shown.js';
+
+export interface PreviewOptions {
+  /** Without one, the file is read under the entity that `infer` would draft from it. */
+  entity?: Entity;
+  /** Cells before conversion. */
+  text?: boolean;
+  /** The most rows to give of each file; 0 is all. */
+  limit: number;
+}
+
+async function previewOne(session: Session, file: LocalFile, { entity, text, limit }: PreviewOptions) {
+  const make = text
+    ? (await import('./preview/text.js')).textPreview
+    : (await import('./preview/typed.js')).typedPreview;
+  return make(session, file, entity, limit).catch((error) => heldPreview(asHold(error)));
+}
+
+/** A dry run: `show` is called for each file, and for each member of a zip. Only the engine's scratch is written. */
+export async function preview(
+  engine: Engine,
+  files: string[],
+  options: PreviewOptions,
+  show: (preview: Preview) => Promise<void> | void,
+): Promise<void> {
+  checkFiles(files);
+  for (const file of files) {
+    await engine.session(async (outer) => {
+      const members = await bringIn(outer, file).catch(asHold);
+      if (members instanceof Hold) return show({ file, ...heldPreview(members) });
+      for (const member of members) {
+        await engine.session(async (session) =>
+          show({ file: member.label, ...(await previewOne(session, member, options)) }),
+        );
+      }
+    });
+  }
+}

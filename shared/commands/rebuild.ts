@@ -1,0 +1,120 @@
+import pMap from 'p-map';
+import type { Dictionary, Entity } from '../dictionary/entity.js';
+import { shapeOf } from '../dictionary/shape.js';
+import { emptyFact } from '../ingest/facts.js';
+import { fetchOriginal } from '../ingest/original.js';
+import { prepareAloneIfLarge } from '../ingest/parts/prepare.js';
+import { convertAsset, type Prepared, storeConversion } from '../ingest/prepare.js';
+import type { Runtime } from '../ingest/runtime.js';
+import { followTable, withStanding } from '../ingest/sync.js';
+import { replayTask, type Task } from '../ingest/task.js';
+import { heldVerdict } from '../ingest/verdict.js';
+import { type Asset, comparePrecedence, generationOf, outcomeOf, placeOf, type Verdict } from '../ledger/asset.js';
+import { Ledger } from '../ledger/ledger.js';
+import { Hold } from '../model/errors.js';
+import type { Outcome } from '../model/outcome.js';
+import { qualifiedName, type TableName } from '../model/table.js';
+import { route } from '../routing/route.js';
+import { STORE_CALLS } from '../stores/object-store.js';
+import type { Fact } from '../table/fact.js';
+import { openHolds } from './holds.js';
+import { entityNamed } from './replay.js';
+
+export interface Rebuilt {
+  tables: { table: string; assets: number }[];
+  /** Loaded files that today's dictionary would hold. While there is one, its table stays as it was. */
+  blocked: Outcome[];
+  /** To be submitted next: replays of the files that waited for it, and of hidden ones that no longer convert. */
+  released: Task[];
+}
+
+/** Converts an entity's archive again and swaps each of its tables in one commit. Readers see the old one until then. */
+export async function rebuild(runtime: Runtime, entityId: string): Promise<Rebuilt> {
+  const dictionary = await runtime.dictionary();
+  const entity = entityNamed(dictionary, entityId);
+  const result: Rebuilt = { tables: [], blocked: [], released: [] };
+  const dropped = new Set<string>();
+  for (const table of await runtime.tables.list(entity.provider)) {
+    if ((await runtime.tables.get(table).shape())?.entity !== entity.id) continue;
+    const { assets, blocked } = await rebuildTable(runtime, dictionary, entity, table, dropped);
+    if (blocked.length > 0) result.blocked.push(...blocked);
+    else result.tables.push({ table: qualifiedName(table), assets });
+  }
+  if (result.blocked.length > 0) return result;
+  const waited = ({ id, verdict }: Asset) =>
+    dropped.has(id) || (verdict?.code === 'needs-rebuild' && verdict.entity === entity.id);
+  const held = await openHolds(runtime, dictionary, waited);
+  return { ...result, released: held.map((asset) => replayTask(asset, dictionary.revision)) };
+}
+
+async function rebuildTable(
+  runtime: Runtime,
+  dictionary: Dictionary,
+  entity: Entity,
+  name: TableName,
+  dropped: Set<string>,
+) {
+  const ledger = new Ledger(runtime.records);
+  const table = runtime.tables.get(name);
+  const facts = new Map<string, Fact>();
+  const verdicts = new Map<string, Verdict>();
+  const blocked: Outcome[] = [];
+  let missing = (await table.facts()).filter((fact) => fact.kind === 'rows').map((fact) => fact.assetId);
+  for (;;) {
+    for (const [done, assetId] of missing.entries()) {
+      const [asset, standing] = [(await ledger.get(assetId))?.value, await table.standing(assetId)];
+      if (!asset) throw new Error(`${qualifiedName(name)} has rows of asset ${assetId}, which is not in the ledger`);
+      runtime.listener.progress?.({ done, total: missing.length, key: asset.key });
+      const at = { generation: standing?.generation ?? generationOf(asset), revision: dictionary.revision };
+      const { fact, verdict } = await prepareAgain(runtime, dictionary, asset, name, at);
+      const outcome = outcomeOf({ ...asset, standings: {}, verdict });
+      if (!fact && standing?.status === 'loaded' && outcome) blocked.push(outcome);
+      // What is not shown and no longer converts leaves the table, and is held.
+      if (!fact) dropped.add(assetId);
+      facts.set(assetId, fact ?? emptyFact('undone', asset, at));
+      verdicts.set(assetId, verdict);
+    }
+    if (blocked.length > 0) return { assets: 0, blocked };
+    const swapped = await table.rebuild([...facts.values()], shapeOf(entity));
+    if ('missing' in swapped) {
+      missing = swapped.missing;
+      continue;
+    }
+    const follow = (assetId: string) =>
+      ledger.update(assetId, (asset) => {
+        const followed = withStanding(asset, { table: name, ...swapped });
+        const verdict = verdicts.get(assetId);
+        if (!verdict || comparePrecedence(verdict, placeOf(followed) ?? verdict) < 0) return followed;
+        return { ...followed, verdict, prepared: verdict.kind === 'prepared' ? verdict : followed.prepared };
+      });
+    await pMap(new Set([...facts.keys(), ...swapped.standings.keys()]), follow, { concurrency: STORE_CALLS });
+    await followTable(runtime, dictionary, name, { ...swapped, facts: [...facts.values()], entity: entity.id });
+    return { assets: [...facts.values()].filter(({ kind }) => kind === 'rows').length, blocked };
+  }
+}
+
+function prepareAgain(
+  runtime: Runtime,
+  dictionary: Dictionary,
+  asset: Asset,
+  table: TableName,
+  at: { generation: number; revision: number },
+): Promise<Prepared> {
+  const to = route(dictionary, asset.key, asset.uploadedAt);
+  return runtime.engine.session(async (session) => {
+    if (to.kind === 'held') return { verdict: heldVerdict(to, at, to.hold) };
+    if (to.kind === 'ignored' || to.entity.provider !== table.provider || to.table !== table.table) {
+      const moved = `its key no longer leads to ${qualifiedName(table)}. Replay it or undo it, then rebuild again.`;
+      return { verdict: heldVerdict(to, at, new Hold('needs-rebuild', moved)) };
+    }
+    const inParts = await prepareAloneIfLarge(runtime, asset, to, at);
+    if (inParts) return inParts;
+    const original = await fetchOriginal(runtime, session, asset);
+    if (!original) {
+      const lost = new Hold('unreadable', 'its original is not in the archive. Undo it, then rebuild again.');
+      return { verdict: heldVerdict(to, at, lost) };
+    }
+    const conversion = await convertAsset(runtime, session, asset, to, original.path);
+    return storeConversion(runtime, { ...asset, hash: await original.hash }, to, conversion, at);
+  });
+}

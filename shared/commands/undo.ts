@@ -1,0 +1,36 @@
+import type { Runtime } from '../ingest/runtime.js';
+import type { Task } from '../ingest/task.js';
+import { expandZips } from '../ingest/zip-members.js';
+import { type Asset, currentVerdict, generationOf, placeOf, statusOf } from '../ledger/asset.js';
+import { Ledger } from '../ledger/ledger.js';
+import { UsageError } from '../model/errors.js';
+import { meantAsset } from './replay.js';
+
+/** The tasks that undo the asset of a key or id. A purge also takes its copies that are not loaded. */
+export async function undoTasks(runtime: Runtime, name: string, { purge = false } = {}): Promise<Task[]> {
+  const ledger = new Ledger(runtime.records);
+  const meant = meantAsset(await ledger.named(name));
+  if (statusOf(meant) === 'undone' && (meant.purged || !purge)) throw new UsageError(`${meant.key} is undone already.`);
+  const assets = await expandZips(runtime, [meant]);
+  if (purge) for (const asset of [...assets]) assets.push(...(await copiesOf(ledger, asset)));
+  return [...new Map(assets.map((asset) => [asset.id, asset])).values()].map((asset) => ({
+    kind: 'undo',
+    assetId: asset.id,
+    generation: generationOf(asset) + 1,
+    purge,
+  }));
+}
+
+/** The same bytes on another day are another delivery, unless they were taken for a duplicate of this one. */
+async function copiesOf(ledger: Ledger, asset: Asset): Promise<Asset[]> {
+  const { entity, assetDate } = currentVerdict(asset) ?? {};
+  const isCopy = (other: Asset) =>
+    statusOf(other) === 'undone' ||
+    placeOf(other)?.relatedTo === asset.id ||
+    currentVerdict(other)?.assetDate === assetDate;
+  const held = (await ledger.held()).filter(({ verdict }) => verdict?.entity === entity);
+  const ofEntity = entity ? [...(await ledger.ofEntity(entity)), ...held] : [];
+  return [...(await ledger.ofKey(asset.key)), ...ofEntity].filter(
+    (other) => asset.hash && other.hash === asset.hash && statusOf(other) !== 'loaded' && isCopy(other),
+  );
+}

@@ -1,0 +1,115 @@
+import type { Session } from '../engine/engine.js';
+import type { TextTable } from '../layout/layout.js';
+import { openTables } from '../layout/open.js';
+import { Hold } from '../model/errors.js';
+import { headerKey } from '../model/names.js';
+import { expandGzip } from '../readers/gzip.js';
+import { identify } from '../readers/identify.js';
+import { type Draft, entityOf } from './draft.js';
+import type { LocalFile } from './local-files.js';
+
+/** Only for drafting: the draft itself asks. */
+const LIKELY_ENCODING = 'windows-1252';
+
+/** A sample that cannot be read at all. */
+export class UnreadableSample extends Hold {
+  constructor(
+    readonly label: string,
+    { code, message }: Hold,
+  ) {
+    super(code, message);
+  }
+}
+
+/** Opens one sample under the settings that are found for it step by step. */
+export class SampleFile {
+  /** Set if the file is not UTF-8. */
+  encoding?: string;
+  private expanded?: string;
+  private opened?: { settings: string; tables: TextTable[] };
+
+  constructor(
+    readonly session: Session,
+    readonly file: LocalFile,
+  ) {}
+
+  /** The file's content, out of any gzip. */
+  get path(): string {
+    return this.expanded ?? this.file.path;
+  }
+
+  /** Runs `work` on the file's tables, largest first; and again in another encoding if it meets bad bytes. */
+  async read<T>(draft: Partial<Draft>, work: (tables: [TextTable, ...TextTable[]]) => Promise<T> | T): Promise<T> {
+    try {
+      const tables = await this.open({ ...draft, read: { ...draft.read, encoding: this.encoding } });
+      return await work(tables as [TextTable, ...TextTable[]]);
+    } catch (error) {
+      if (!(error instanceof Hold)) throw error;
+      if (error.code !== 'bad-encoding' || this.encoding) throw new UnreadableSample(this.file.label, error);
+      this.encoding = LIKELY_ENCODING;
+      return this.read(draft, work);
+    }
+  }
+
+  private async open(draft: Partial<Draft>): Promise<TextTable[]> {
+    const settings = JSON.stringify(draft);
+    if (this.opened?.settings === settings) return this.opened.tables;
+    if ((await identify(this.path, this.encoding)) === 'gzip') {
+      const target = this.session.path('expanded');
+      await expandGzip(this.path, target);
+      this.expanded = target;
+    }
+    // With no entity, every sheet of a workbook is opened.
+    const tables = settings === '{"read":{}}' ? openTables(this.session, this.path, undefined) : this.openUnder(draft);
+    this.opened = { settings, tables: await tables };
+    return this.opened.tables;
+  }
+
+  /** An entity needs a header, or else an attribute for each column. */
+  private async openUnder(draft: Partial<Draft>): Promise<TextTable[]> {
+    const open = (read = {}, attributes = draft.attributes) =>
+      openTables(this.session, this.path, entityOf({ ...draft, read: { ...draft.read, ...read }, attributes }));
+    try {
+      return await open();
+    } catch (error) {
+      if (!(error instanceof Hold) || error.code !== 'missing-column') throw error;
+      const [probe] = await open({ header: draft.read?.skipRows ? 2 : 1 });
+      const names = Array.from({ length: probe?.layout.width ?? 0 }, (_, index) => `column_${index + 1}`);
+      return open(
+        { header: 'none' },
+        names.map((name) => ({ name, type: 'string' })),
+      );
+    }
+  }
+}
+
+export function askEncoding(draft: Draft, files: SampleFile[]): void {
+  const other = files.find(({ encoding }) => encoding);
+  if (!other) return;
+  draft.questions.push({
+    text: `${other.file.label} is not UTF-8. Which encoding is it in? This draft read it as ${other.encoding}.`,
+    answer: ['read', `encoding: ${other.encoding}`],
+  });
+}
+
+/** Takes all sheets if they have the same columns, and else the largest. Returns the tables that the draft reads. */
+export function draftSheets(draft: Draft, workbooks: TextTable[][]): TextTable[][] {
+  const several = workbooks.find((tables) => tables.length > 1);
+  if (!several) return workbooks;
+  const columnsOf = ({ layout }: TextTable) => JSON.stringify(layout.header?.map(headerKey).sort() ?? layout.width);
+  if (workbooks.every((tables) => new Set(tables.map(columnsOf)).size === 1)) {
+    const name = several[0]?.layout.header?.some((header) => headerKey(header) === 'sheet') ? 'source_sheet' : 'sheet';
+    draft.read.sheet = `{${name}}`;
+    draft.attributes.push({ name, type: 'string', comment: "the sheet's name" });
+    return workbooks;
+  }
+  const nameOf = (table: TextTable | undefined) => table?.layout.sheet?.name ?? '';
+  const wanted = nameOf(several[0]);
+  const chosen = workbooks.map((tables) => tables.find((table) => nameOf(table) === wanted) ?? tables[0]);
+  if (chosen.every((table) => !table?.layout.sheet || nameOf(table) === wanted)) {
+    draft.read.sheet = wanted.replace(/[{}]/g, '?');
+  }
+  const names = several.map((table) => JSON.stringify(nameOf(table))).join(', ');
+  draft.questions.push({ text: `Which sheet has the data? Of ${names}, this draft describes the first.` });
+  return chosen.map((table) => (table ? [table] : []));
+}

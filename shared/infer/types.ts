@@ -1,0 +1,56 @@
+import type { ColumnType } from '../model/column.js';
+import { quoted } from '../model/wording.js';
+import type { Digits, Profile } from './profile.js';
+
+/** Names of things that are written in digits but never counted. */
+const CODE_NAME = /(^|_)(zip|zipcode|postcode|plz|phone|tel|fax|mobile|ean|upc|gtin|isbn|sku|ssn|code)$/;
+const ID_NAME = /(^|_)(id|key|no|nr|num|number|ref)$/;
+
+/** Spreadsheets and JavaScript lose the last digits of a longer integer, which is then surely an id. */
+const LONGEST_INTEGER = 15;
+/** More decimals than this come from floating-point arithmetic. */
+const LONGEST_SCALE = 9;
+const DOUBLE_DIGITS = 17;
+const SPARE_DIGITS = 3;
+const PRECISIONS = [12, 18, 28, 38];
+
+export interface Typing {
+  type: ColumnType;
+  /** Why, where the type might surprise. */
+  comment?: string;
+}
+
+function numberType(name: string, profiles: Profile[]): Typing {
+  const rooms = profiles.flatMap(({ marks }) => [...marks.values()]);
+  const most = (kind: keyof Digits) => rooms.reduce((top, room) => Math.max(top, room[kind]), 0);
+  const [whole, scale] = [most('whole'), most('scale')];
+  const isFloat = scale > LONGEST_SCALE || profiles.some(({ hasExponent }) => hasExponent);
+  if (isFloat && most('significant') <= DOUBLE_DIGITS && whole < 308 && scale < 308) return { type: 'double' };
+  if (scale === 0 && !profiles.some(({ currency }) => currency)) {
+    const isCode = whole > LONGEST_INTEGER || CODE_NAME.test(name);
+    return isCode ? { type: 'string', comment: 'digits, but more likely a code than a quantity' } : { type: 'integer' };
+  }
+  const places = Math.max(2, scale);
+  const precision = PRECISIONS.find((size) => size >= whole + places + SPARE_DIGITS);
+  return precision ? { type: `decimal(${precision},${places})` } : { type: 'string', comment: 'too long for a number' };
+}
+
+/** The narrowest type that holds a column's values in every sample, with room for those to come. */
+export function typeOf(name: string, all: Profile[]): Typing {
+  const profiles = all.filter(({ example }) => example !== undefined);
+  const [first] = profiles;
+  if (!first) return { type: 'string', comment: 'no sample has a value' };
+  const isNumber = profiles.every(({ marks }) => marks.size > 0);
+  const isCode = isNumber && (ID_NAME.test(name) || CODE_NAME.test(name));
+  if (!isCode && profiles.every(({ orders }) => orders.length > 0)) {
+    return { type: profiles.some(({ hasTime }) => hasTime) ? 'timestamp' : 'date' };
+  }
+  if (isNumber) return numberType(name, profiles);
+  // A column of nothing but F or NO may well be of sexes or countries.
+  const truths = new Set(profiles.flatMap((profile) => [...(profile.truths ?? [])]));
+  const isPlainlyBoolean = truths.size === 2 || /^(true|false)$/i.test(first.example ?? '');
+  if (isPlainlyBoolean && profiles.every((profile) => profile.truths)) return { type: 'boolean' };
+  const odd = profiles.find(({ isTyped }) => !isTyped);
+  const spoiler = odd?.spoiler ?? (profiles.some(({ isTyped }) => isTyped) ? odd?.example : undefined);
+  return { type: 'string', comment: spoiler && `has numbers or dates, but also ${quoted(spoiler)}` };
+}

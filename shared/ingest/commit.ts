@@ -1,0 +1,137 @@
+import { ForeignTable } from '../delta/state.js';
+import type { Dictionary } from '../dictionary/entity.js';
+import { shapeOf } from '../dictionary/shape.js';
+import { hasRows, placeOf, statusOf } from '../ledger/asset.js';
+import { qualifiedName, type TableName } from '../model/table.js';
+import type { Fact, Shape } from '../table/fact.js';
+import { type Claim, tableOf } from './claim.js';
+import { emptyFact, routedFact, type TableFact } from './facts.js';
+import type { Prepared } from './prepare.js';
+import type { Runtime } from './runtime.js';
+import { followStandings, followTable, type TableCommit } from './sync.js';
+import { withdrawalsOf } from './withdrawals.js';
+
+/** An attempt on its way through the commit. */
+export interface Pending extends Prepared {
+  claim: Claim;
+  commits: TableCommit[];
+  failure?: { error: unknown };
+}
+
+interface Entry extends TableFact {
+  shape?: Shape;
+  /** The attempts that are not done until this fact is committed and followed. */
+  owners: Pending[];
+  /** They can do without it if another tool has taken the table over. */
+  isOptional?: boolean;
+}
+
+/** Commits a batch, one commit a table, and follows it. A table that fails fails only its own attempts. */
+export async function commitBatch(runtime: Runtime, dictionary: Dictionary, batch: Pending[]): Promise<void> {
+  const deliveries = batch.flatMap(deliveryOf);
+  await commitEntries(runtime, dictionary, batch, [...deliveries, ...(await zipEntries(runtime, dictionary, batch))]);
+  const unfailed = batch.filter((pending) => !pending.failure);
+  await commitEntries(runtime, dictionary, batch, [
+    ...unfailed.flatMap(retractions),
+    ...(await leftovers(runtime, unfailed)),
+    ...(await zipEntries(runtime, dictionary, unfailed)),
+  ]);
+}
+
+/** A held file is offered as a copy: the table may have taken the same bytes under an earlier dictionary. */
+function deliveryOf(pending: Pending): Entry[] {
+  const { fact, claim, verdict, hash } = pending;
+  const { asset, route } = claim;
+  const table = tableOf(route);
+  if (!table || route.kind !== 'entity') return [];
+  const entry = { table, shape: shapeOf(route.entity), owners: [pending] };
+  if (fact) return [{ ...entry, fact }];
+  if (verdict.kind !== 'held' || !hash || hasRows(statusOf(asset))) return [];
+  return [{ ...entry, fact: routedFact('copy', { ...asset, hash }, route, verdict), isOptional: true }];
+}
+
+async function zipEntries(runtime: Runtime, dictionary: Dictionary, batch: Pending[]): Promise<Entry[]> {
+  const fresh = new Map(batch.map(({ claim, verdict }) => [claim.asset.id, verdict]));
+  const zipped = batch.filter(
+    ({ claim: { asset }, verdict }) =>
+      asset.source.member !== undefined || verdict.kind === 'unpacked' || verdict.kind === 'undone',
+  );
+  const entries: Entry[] = [];
+  for (const zipKey of new Set(zipped.map(({ claim }) => claim.asset.source.key))) {
+    const owners = zipped.filter(({ claim }) => claim.asset.source.key === zipKey);
+    for (const withdrawal of await withdrawalsOf(runtime, dictionary, zipKey, fresh))
+      entries.push({ ...withdrawal, owners });
+  }
+  return entries;
+}
+
+/** An undo takes the asset out of every table, and a load out of every table but its own. */
+function retractions(pending: Pending): Entry[] {
+  const { claim, verdict } = pending;
+  if (verdict.kind !== 'undone' && verdict.kind !== 'prepared') return [];
+  const own = verdict.kind === 'prepared' ? tableOf(claim.route) : undefined;
+  const fact = emptyFact('undone', claim.asset, verdict);
+  const isLeft = (table: TableName) => own !== undefined || qualifiedName(table) !== placeOf(claim.asset)?.table;
+  return claim.asset.tables
+    .filter((table) => !own || qualifiedName(table) !== qualifiedName(own))
+    .map((table) => ({ table, fact, owners: [pending], isOptional: isLeft(table) }));
+}
+
+/** An attempt that crashed may have committed what this one holds. Committing its fact again finishes its work. */
+async function leftovers(runtime: Runtime, batch: Pending[]): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  for (const pending of batch) {
+    const { claim, verdict } = pending;
+    if (!claim.isResumed || verdict.kind === 'undone' || verdict.kind === 'prepared') continue;
+    for (const table of claim.asset.tables) {
+      const fact = (await runtime.tables.get(table).facts()).find(({ assetId }) => assetId === claim.asset.id);
+      if (fact) entries.push({ table, fact, owners: [pending], isOptional: true });
+    }
+  }
+  return entries;
+}
+
+async function commitEntries(runtime: Runtime, dictionary: Dictionary, batch: Pending[], entries: Entry[]) {
+  const inBatch = new Map(batch.map((pending) => [pending.claim.asset.id, pending]));
+  for (const { table, shape, members } of byTable(entries)) {
+    const facts: Fact[] = members.map((entry) => entry.fact);
+    const owners = new Set(members.flatMap((entry) => entry.owners));
+    try {
+      const committed = await runtime.tables.get(table).commit(facts, shape);
+      const commit = { ...committed, table };
+      for (const [assetId, reason] of committed.refused) refuse(inBatch.get(assetId), reason, commit.version);
+      // An owner's record takes its standing when it is finished, which saves a write.
+      for (const owner of owners) owner.commits.push(commit);
+      const ownerIds = new Set([...owners].map(({ claim }) => claim.asset.id));
+      await followStandings(
+        runtime,
+        commit,
+        [...commit.standings.keys()].filter((id) => !ownerIds.has(id)),
+      );
+      const change = { columns: committed.columns, facts, entity: shape?.entity };
+      if (commit.standings.size > 0) await followTable(runtime, dictionary, table, change);
+    } catch (error) {
+      const failed = members.filter(({ isOptional }) => !(isOptional && error instanceof ForeignTable));
+      for (const owner of failed.flatMap((entry) => entry.owners)) owner.failure ??= { error };
+    }
+  }
+}
+
+function refuse(pending: Pending | undefined, message: string, refusedAt: number): void {
+  if (!pending) return;
+  pending.verdict = { ...pending.verdict, kind: 'held', rows: undefined, code: 'needs-rebuild', message, refusedAt };
+}
+
+/** Entries with no shape join any group of their table. Two entities that meet in one table commit apart. */
+function byTable(entries: Entry[]) {
+  const groups: { table: TableName; shape?: Shape; members: Entry[] }[] = [];
+  for (const entry of entries) {
+    const group = groups.find(
+      ({ table, shape }) =>
+        qualifiedName(table) === qualifiedName(entry.table) && (!entry.shape || entry.shape.entity === shape?.entity),
+    );
+    if (group) group.members.push(entry);
+    else groups.push({ table: entry.table, shape: entry.shape, members: [entry] });
+  }
+  return groups;
+}

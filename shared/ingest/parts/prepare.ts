@@ -1,0 +1,65 @@
+import { NeedsWholeFile } from '../../layout/tidy-table.js';
+import { BLOCK_BYTES, hashOfBlocks } from '../../ledger/archive.js';
+import type { Asset, Precedence } from '../../ledger/asset.js';
+import { Hold } from '../../model/errors.js';
+import { sizeInWords } from '../../readers/limits.js';
+import type { Route } from '../../routing/route-types.js';
+import { checkOriginal } from '../original.js';
+import { type Prepared, storeConversion } from '../prepare.js';
+import type { Runtime } from '../runtime.js';
+import { heldVerdict, routedVerdict } from '../verdict.js';
+import { convertInParts } from './convert-parts.js';
+import { isLarge } from './hand-over.js';
+import { type Workers, workingAlone } from './jobs.js';
+import { clearScratch, type Load, MOST_PARTS, newLoad, spansOf } from './load.js';
+
+/** A part of 1 GiB, its tidied copy and its Parquet fit on a worker's disk several times over. */
+const MOST_BYTES = MOST_PARTS * 2 ** 30;
+const DISK_BYTES = 10 * 2 ** 30;
+
+/** As `prepare`, with the work done by `workers`. Undefined for a file that one worker has to see to. */
+export async function prepareInParts(load: Load, workers: Workers, at: Precedence): Promise<Prepared | undefined> {
+  const { runtime, asset, route } = load;
+  if (asset.size > MOST_BYTES && route.kind !== 'ignored') return { verdict: heldVerdict(route, at, tooLarge()) };
+  const [size] = await workers.map('archiveByCopy', null, [null]);
+  if (size === undefined) return undefined;
+  const hash = hashOfBlocks((await workers.map('hashBlocks', null, spansOf(load, size, BLOCK_BYTES))).flat());
+  checkOriginal(asset, hash);
+  if (route.kind === 'ignored') return { verdict: routedVerdict('ignored', route, at), hash };
+  if (route.kind === 'held') return { verdict: heldVerdict(route, at, route.hold), hash };
+
+  try {
+    const conversion = await convertInParts({ ...load, route }, workers, size);
+    return { ...(await storeConversion(runtime, { ...asset, hash }, route, conversion, at, { isStored: true })), hash };
+  } catch (error) {
+    if (!(error instanceof NeedsWholeFile)) throw error;
+    return size > DISK_BYTES ? { verdict: heldVerdict(route, at, indivisible()), hash } : undefined;
+  }
+}
+
+/** With no execution, for a rebuild: this process converts one part after another. Undefined if the file is not large. */
+export async function prepareAloneIfLarge(
+  runtime: Runtime,
+  asset: Asset,
+  route: Route,
+  at: Precedence,
+): Promise<Prepared | undefined> {
+  const { largeFiles } = runtime;
+  if (!largeFiles || !(await isLarge(runtime, largeFiles, asset))) return undefined;
+  const load: Load = { ...newLoad(runtime, largeFiles, asset), runtime, route };
+  return prepareInParts(load, workingAlone(load), at).finally(() => clearScratch(runtime, load.name));
+}
+
+const indivisible = () =>
+  new Hold(
+    'too-large',
+    `it is larger than a worker's disk of ${sizeInWords(DISK_BYTES)}, and can be loaded in parts only as delimited or ` +
+      'fixed-width text with no subtotals, notes or second table. Match such rows with read.skipRows, or ask the ' +
+      'provider for smaller files.',
+  );
+
+const tooLarge = () =>
+  new Hold(
+    'too-large',
+    `it is larger than the limit of ${sizeInWords(MOST_BYTES)}. Ask the provider for smaller files.`,
+  );

@@ -1,0 +1,122 @@
+import type { Conversion } from '../convert/conversion.js';
+import { convertFile } from '../convert/convert.js';
+import type { Session } from '../engine/engine.js';
+import type { Asset, Precedence, Verdict } from '../ledger/asset.js';
+import { asHold, Hold } from '../model/errors.js';
+import { isZipArchive } from '../readers/zip.js';
+import type { Destination, Route } from '../routing/route-types.js';
+import type { Fact } from '../table/fact.js';
+import { type Claim, precedenceOf } from './claim.js';
+import { routedFact } from './facts.js';
+import { saveFindings } from './findings.js';
+import { archiveOriginal, fetchOriginal, type Original } from './original.js';
+import type { Runtime } from './runtime.js';
+import { heldVerdict, routedVerdict } from './verdict.js';
+import { membersOf, unpack } from './zip-members.js';
+
+/** All that an attempt does before it touches a table's log. */
+export interface Prepared {
+  verdict: Verdict;
+  hash?: string;
+  fact?: Fact;
+  /** The ids of a zip's members, which are owed their own attempts. */
+  members?: string[];
+}
+
+/** The way from a claimed file to a fact: archive, route, convert, store. settle.ts commits it. */
+export function prepare(runtime: Runtime, claim: Claim): Promise<Prepared> {
+  const { asset, route } = claim;
+  const at = precedenceOf(claim);
+  return runtime.engine.session(async (session) => {
+    if (claim.crashes > runtime.worker.crashLimit) return { verdict: heldVerdict(route, at, crashHold(claim)) };
+    const original = await fetchOriginal(runtime, session, asset).catch(asHold);
+    if (original instanceof Hold) {
+      return {
+        verdict: route.kind === 'ignored' ? routedVerdict('ignored', route, at) : heldVerdict(route, at, original),
+      };
+    }
+    if (!original) return { verdict: await vanishedVerdict(runtime, asset, route, at) };
+
+    const [archived, judged] = await Promise.allSettled([
+      archiveOriginal(runtime, asset, original),
+      judge(runtime, session, claim, original, at),
+    ]);
+    if (archived.status === 'rejected') throw archived.reason;
+    const prepared =
+      judged.status === 'fulfilled' ? judged.value : { verdict: heldVerdict(route, at, asHold(judged.reason)) };
+    return { ...prepared, hash: await original.hash };
+  });
+}
+
+async function judge(runtime: Runtime, session: Session, claim: Claim, original: Original, at: Precedence) {
+  const { asset, route } = claim;
+  if (route.kind === 'ignored') return { verdict: routedVerdict('ignored', route, at) };
+  if (claim.crashes === runtime.worker.crashLimit) throw crashHold(claim);
+  if (asset.source.member === undefined && (await isZipArchive(original.path))) {
+    const members = await unpack(runtime, session, asset, original.path);
+    return { verdict: routedVerdict('unpacked', route, at), members };
+  }
+  if (route.kind === 'held') throw route.hold;
+  const conversion = await convertAsset(runtime, session, asset, route, original.path);
+  return storeConversion(runtime, { ...asset, hash: await original.hash }, route, conversion, at);
+}
+
+export function convertAsset(runtime: Runtime, session: Session, asset: Asset, to: Destination, path: string) {
+  return convertFile(session, {
+    path,
+    ...conversionContext(runtime, asset, to, new Date(runtime.now()).toISOString()),
+  });
+}
+
+export function conversionContext(runtime: Runtime, asset: Asset, to: Destination, loadedAt: string) {
+  return {
+    entity: to.entity,
+    asset: { id: asset.id, key: asset.key, date: to.assetDate, captures: to.captures, loadedAt },
+    hashKey: () => runtime.hashKey(),
+  };
+}
+
+export async function storeConversion(
+  runtime: Runtime,
+  asset: Asset & { hash: string },
+  route: Route & Destination,
+  conversion: Conversion,
+  at: Precedence,
+  { isStored = false } = {},
+): Promise<Prepared> {
+  const { rows, drift } = conversion.findings;
+  const judged = conversion.hold ? heldVerdict(route, at, conversion.hold) : routedVerdict('prepared', route, at);
+  const verdict = { ...judged, drift, rows: conversion.hold ? undefined : rows };
+  const saving = saveFindings(runtime.lake, asset.id, verdict, conversion.findings);
+  if (conversion.hold) return saving.then(() => ({ verdict }));
+
+  const { entity, table } = route;
+  const { files, rejects } = conversion;
+  const storing = isStored
+    ? { files, rejects }
+    : runtime.tables.get({ provider: entity.provider, table }).store(files, rejects, asset.id);
+  const [stored] = await Promise.all([storing, saving]);
+  return { verdict, fact: { ...routedFact('rows', asset, route, at), columns: conversion.columns, ...stored } };
+}
+
+function crashHold({ crashes }: Claim): Hold {
+  return new Hold(
+    'too-large',
+    `${crashes} workers ran out of memory or time on it. Give the workers more memory and replay it, ` +
+      'or ask for it in smaller files.',
+  );
+}
+
+async function vanishedVerdict(runtime: Runtime, asset: Asset, route: Route, at: Precedence): Promise<Verdict> {
+  if (route.kind === 'ignored') return routedVerdict('ignored', route, at);
+  // Purging a member erases its zip.
+  if (await membersOf(runtime, asset.id)) return routedVerdict('unpacked', route, at);
+  if (!asset.hash && (await runtime.landing.head(asset.source.key))) {
+    return { ...routedVerdict('ignored', route, at), message: 'it was replaced before it could be read' };
+  }
+  const hold = new Hold(
+    'unreadable',
+    'it was deleted before it could be read. Drop it again, or undo it to dismiss it.',
+  );
+  return heldVerdict(route, at, hold);
+}

@@ -1,0 +1,164 @@
+import type { Findings } from '../convert/conversion.js';
+import type { HoldCode } from '../model/errors.js';
+import type { Outcome, Status } from '../model/outcome.js';
+import { figure } from '../model/wording.js';
+
+// The reader is the provider, who knows the file and nothing of entities or the dictionary.
+
+interface Explanation {
+  reason: string;
+  request: string;
+  /** Whether the cause in the hold's message adds facts about the file. */
+  quotesCause?: boolean;
+}
+
+const HOLDS: Record<HoldCode, Explanation> = {
+  'no-entity': {
+    reason: 'The name or folder of the file does not match any delivery that we expect.',
+    request: 'Please send it again under the agreed name and folder, or tell us what it contains.',
+  },
+  'ambiguous-entity': {
+    reason: 'The name of the file fits more than one kind of delivery.',
+    request: 'Please tell us which kind it is.',
+  },
+  'no-asset-date': {
+    reason: 'We could not tell from the name of the file which day it is for.',
+    request: 'Please send it again with one valid date in its name, in the agreed form.',
+  },
+  'outside-validity': {
+    reason: 'The date of the file lies outside the period for which we accept this delivery.',
+    request: 'Please check the date in its name, and send it again if that is wrong.',
+  },
+  'empty-file': {
+    reason: 'The file contains no data.',
+    request: 'Please send the complete file, or confirm that there was nothing to deliver.',
+  },
+  'bad-encoding': {
+    reason: 'The file contains characters that are not in the agreed text encoding.',
+    request: 'Please send it again in the agreed encoding, or tell us which one you use.',
+    quotesCause: true,
+  },
+  unreadable: {
+    reason: 'We could not read the file.',
+    request: 'Please export it again in the agreed format and send the new copy.',
+    quotesCause: true,
+  },
+  'too-large': {
+    reason: 'The file, or a part of it, is larger than we can process.',
+    request: 'Please check that it was exported correctly, or split it into smaller files.',
+    quotesCause: true,
+  },
+  'ambiguous-sheet': {
+    reason: 'We could not tell which sheet of the workbook holds the data.',
+    request: 'Please send it again with only the agreed sheet, or tell us which one to use.',
+    quotesCause: true,
+  },
+  'missing-column': {
+    reason: 'Columns that we need are missing, or have other names than agreed.',
+    request: 'Please send the file again with the agreed columns, or tell us their new names.',
+  },
+  'unknown-column': {
+    reason: 'The file has columns that we did not expect.',
+    request: 'Please send it again without them, or tell us what they contain.',
+  },
+  'duplicate-column': {
+    reason: 'Two columns have the same name or meaning, so we cannot tell which one to use.',
+    request: 'Please remove or rename one of them and send the file again.',
+    quotesCause: true,
+  },
+  'ambiguous-values': {
+    reason: 'Some dates or numbers can be read in two ways.',
+    request: 'Please tell us how they are meant, or write dates as 2024-12-31 and numbers as 1234.56.',
+    quotesCause: true,
+  },
+  'bad-rows': {
+    reason: 'Some rows have problems.',
+    request: 'Please correct them and send the whole file again under the same name.',
+  },
+  'control-mismatch': {
+    reason: 'The closing line with the control figures is missing or does not agree with the rows.',
+    request: 'The file may have been cut short. Please send the complete file again.',
+    quotesCause: true,
+  },
+  'needs-rebuild': {
+    reason: 'The file is waiting for a change on our side.',
+    request: 'Nothing is needed from you.',
+  },
+};
+
+const RESULTS: Record<Status, string> = {
+  loaded: 'The file was loaded in full.',
+  held: 'The file was not loaded. None of its rows are in use.',
+  duplicate: 'The file was not loaded again, because we already have an identical copy.',
+  ignored: 'The file was set aside, because its name shows that it is not a data file.',
+  superseded: 'The file has been replaced by a later delivery.',
+  unpacked: 'The archive was unpacked, and each file in it was checked by itself.',
+  undone: 'The file has been withdrawn. None of its rows are in use.',
+};
+
+const OUR_TERMS = /\.yaml|dictionary|\bread\.\w|\b(entity|attribute|regex|skipFooter|skipRows)\b/i;
+
+/** A message as a sentence, less any aside that is meant for our side. */
+export function sentence(message: string): string {
+  const text = message.replace(/ \([^()]*\)/g, (aside) => (OUR_TERMS.test(aside) ? '' : aside));
+  const capitalized = text.charAt(0).toUpperCase() + text.slice(1);
+  return /[.?!]$/.test(capitalized) ? capitalized : `${capitalized}.`;
+}
+
+/** A hold's message gives the cause in its first sentence, and advice for our side after it. */
+function causeIn(message: string): string | undefined {
+  const [cause = ''] = /^(?:"[^"]*"|[\s\S])*?(?=\.\s+[A-Z]|$)/.exec(message) ?? [];
+  return cause && !OUR_TERMS.test(cause.replace(/"[^"]*"/g, ''))
+    ? sentence(cause.replace(/\bLandfall\b/g, 'our system'))
+    : undefined;
+}
+
+/** An attribute's name, as a heading that the provider might have written. */
+const spoken = (attribute: string) => attribute.replaceAll('_', ' ');
+
+function result({ status, rows }: Outcome): string {
+  if (status !== 'loaded') return RESULTS[status];
+  if (rows?.rejected) return 'The file was loaded, except for the rows with problems.';
+  return rows?.flagged ? 'The file was loaded, but some of its values could not be used.' : RESULTS.loaded;
+}
+
+function request({ status, code, rows }: Outcome): string {
+  if (status === 'held' && code) return HOLDS[code].request;
+  const incomplete = status === 'loaded' && (rows?.rejected || rows?.flagged);
+  return incomplete ? 'Please correct the rows with problems.' : 'Nothing is needed from you.';
+}
+
+/** How many rows have problems, which may be more than the findings list. */
+export function badRowCount({ rows, problems, badRows }: Findings): number {
+  const counted = (rows?.rejected ?? 0) + (rows?.flagged ?? 0);
+  return Math.max(counted, badRows.length, ...problems.map(({ count }) => count));
+}
+
+/** The summary's lines, each a label and its text. */
+export function summaryLines(outcome: Outcome, findings: Findings): [string, string][] {
+  const hold = outcome.status === 'held' && outcome.code ? HOLDS[outcome.code] : undefined;
+  const rows = outcome.rows ?? findings.rows;
+  const drift = outcome.drift ?? findings.drift;
+  const loaded = outcome.status === 'loaded' ? rows : undefined;
+  const counted = (count: number | undefined) => (count ? figure(count) : undefined);
+  const renamed = drift?.suggestions?.map(({ header, attribute }) => `"${spoken(attribute)}" to "${header}"`);
+  const lines: [string, string | undefined][] = [
+    ['Date of the data', outcome.assetDate],
+    ['Result', result(outcome)],
+    ['Why', hold?.reason],
+    ['Details', hold?.quotesCause ? causeIn(outcome.message ?? '') : undefined],
+    ['What to do', request(outcome)],
+    ['Rows read', counted(rows?.read)],
+    ['Rows loaded', loaded && figure(loaded.loaded)],
+    ['Rows not needed', counted(loaded?.filtered)],
+    ['Rows with problems', counted(badRowCount(findings))],
+    ['Missing columns', drift?.missing.map(spoken).join(', ')],
+    ['Unexpected columns', drift?.unknown.join(', ')],
+    ['Perhaps renamed', renamed?.join('\n')],
+  ];
+  return lines.filter((line): line is [string, string] => Boolean(line[1]));
+}
+
+/** What to call a column that the file may have no heading for. */
+export const columnName = (header: string | null | undefined, attribute: string | null): string =>
+  header || (attribute ? spoken(attribute) : 'Whole row');

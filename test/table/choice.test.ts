@@ -1,0 +1,60 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { choose, outranks } from '../../shared/table/choice.js';
+import { FactBook } from '../../shared/table/fact-book.js';
+import { bareFact } from './lake.js';
+import { deals, expectedStatuses, LOADS, latestOfEach } from './model.js';
+
+test.each(LOADS)('%s: choosing batch by batch agrees with choosing at once, and with the model', (load) => {
+  fc.assert(
+    fc.property(deals(14), (batches) => {
+      const book = new FactBook(load, []);
+      const counted = new Map();
+      for (const batch of batches) {
+        const fresh = latestOfEach(batch.map((fact) => bareFact(fact.assetId, fact))).filter((fact) =>
+          outranks(fact, counted.get(fact.assetId)),
+        );
+        for (const fact of fresh) counted.set(fact.assetId, fact);
+        book.add(fresh);
+
+        const { statuses, shown } = expectedStatuses([...counted.values()], load);
+        const actual = [...choose([...counted.values()], load)].map(([id, { status, relatedTo }]) => {
+          const standing = book.standing(id);
+          return standing.status === status && standing.relatedTo === relatedTo ? [id, status] : [id, standing];
+        });
+        expect(Object.fromEntries(actual)).toEqual(statuses);
+        expect([...book.shown.keys()].sort()).toEqual(shown.map(({ assetId }) => assetId));
+      }
+    }),
+    { seed: 5, numRuns: 250 },
+  );
+});
+
+const statusesOf = (load, ...facts) =>
+  [
+    ...choose(
+      facts.map((fields, index) => bareFact(`u${index}`, fields)),
+      load,
+    ).values(),
+  ].map(({ status }) => status);
+
+test('a duplicate stays one when its original is corrected', () => {
+  const uploads = [
+    { key: 'a', hash: 'x' },
+    { key: 'b', hash: 'x' },
+    { key: 'a', hash: 'y' },
+  ];
+  expect(statusesOf('append', ...uploads)).toEqual(['superseded', 'duplicate', 'loaded']);
+});
+
+test('a file that is corrected back to its first bytes loads again', () => {
+  const uploads = ['x', 'y', 'x'].map((hash) => ({ key: 'a', hash }));
+  expect(statusesOf('append', ...uploads)).toEqual(['superseded', 'superseded', 'loaded']);
+});
+
+test('dated by arrival, bytes seen on an earlier day are a duplicate only under append', () => {
+  const uploads = ['01', '02'].map((day) => ({ key: 'latest', hash: 'x', dated: false, assetDate: `2024-03-${day}` }));
+  expect(statusesOf('append', ...uploads)).toEqual(['loaded', 'duplicate']);
+  expect(statusesOf('merge', ...uploads)).toEqual(['loaded', 'loaded']);
+  expect(statusesOf('snapshot', ...uploads)).toEqual(['superseded', 'loaded']);
+});
