@@ -1,3 +1,5 @@
+import type { CellBatch } from './workbook/cell-batch.js';
+
 /**
  * Every format reaches SQL as text. Where a format knows a cell's kind (workbooks, JSON), the text starts with one of
  * these marks, so that a number is never read again by a decimal mark, nor a date by a date order.
@@ -22,6 +24,10 @@ export const textCell = (text: string): string => (isMarked(text) ? CELL_MARKS.t
 
 export const unmarked = (cell: string): string => (isMarked(cell) ? cell.slice(1) : cell);
 
+/** One of `KINDS`. */
+export const kindOf = (cell: string): number =>
+  isMarked(cell) && !cell.startsWith(CELL_MARKS.text) ? cell.charCodeAt(0) : KINDS.text;
+
 export interface Row {
   /** Where the row starts in the file or sheet, from 1. */
   line: number;
@@ -35,8 +41,33 @@ export type RowBatches = AsyncIterable<Row[]>;
 export interface Sheet {
   name: string;
   hidden: boolean;
-  /** From the top at each call, with marked cells. Empty rows and trailing empty cells are left out. */
+  /** From the top at each call. */
+  batches(): AsyncIterable<CellBatch>;
+  /** The same as strings, with marked cells. Empty rows and trailing empty cells are left out. */
   rows(): RowBatches;
+}
+
+export const sheetOf = (name: string, hidden: boolean, batches: Sheet['batches']): Sheet => ({
+  name,
+  hidden,
+  batches,
+  async *rows() {
+    for await (const batch of batches()) yield rowsIn(batch);
+  },
+});
+
+/** Decodes a batch into rows of marked strings. */
+export function rowsIn({ bytes, rows, lines, firstCells, columns, starts, ends, kinds }: CellBatch): Row[] {
+  return Array.from({ length: rows }, (_, row) => {
+    const end = firstCells[row + 1] as number;
+    const cells = new Array<string>((columns[end - 1] as number) + 1).fill('');
+    for (let cell = firstCells[row] as number; cell < end; cell++) {
+      const text = bytes.text(starts[cell] as number, ends[cell] as number);
+      const kind = kinds[cell] as number;
+      cells[columns[cell] as number] = kind === KINDS.text ? textCell(text) : String.fromCharCode(kind) + text;
+    }
+    return { line: lines[row] as number, cells };
+  });
 }
 
 export interface Workbook {

@@ -3,9 +3,10 @@ import { runInNewContext } from 'node:vm';
 import { type CellObject, read, SSF, set_cptable, type WorkBook, type WorkSheet } from '@e965/xlsx';
 import * as codePages from '@e965/xlsx/dist/cpexcel.full.mjs';
 import { hasErrorCode, messageOf } from '../../model/errors.js';
-import { type Row, type Sheet, textCell } from '../cells.js';
+import { type Sheet, sheetOf, textCell } from '../cells.js';
 import { passwordProtected } from '../compound-file.js';
 import { MiB } from '../limits.js';
+import type { CellBatch } from './cell-batch.js';
 import { damaged } from './holds.js';
 import { MergedRanges } from './merges.js';
 import { kindOfFormat, type NumberKind } from './number-formats.js';
@@ -37,7 +38,7 @@ export async function binarySheets(path: string, bytes: number): Promise<Sheet[]
     if (!sheet) throw damaged(`sheet ${JSON.stringify(name)} cannot be read`);
     if (sheet['!type'] && sheet['!type'] !== 'sheet') return [];
     const hidden = Boolean(book.Workbook?.Sheets?.[index]?.Hidden);
-    return { name, hidden, rows: () => rowsOf(sheet, from1904, bytes) };
+    return sheetOf(name, hidden, () => batchesOf(sheet, from1904, bytes));
   });
 }
 
@@ -57,7 +58,7 @@ function parse(file: Buffer, bytes: number): WorkBook {
   }
 }
 
-async function* rowsOf(sheet: WorkSheet, from1904: boolean, bytes: number): AsyncGenerator<Row[]> {
+async function* batchesOf(sheet: WorkSheet, from1904: boolean, bytes: number): AsyncGenerator<CellBatch> {
   const merges = new MergedRanges();
   for (const { s, e } of sheet['!merges'] ?? []) merges.add({ top: s.r + 1, left: s.c, bottom: e.r + 1, right: e.c });
   const rows = new RowCollector(bytes, merges);

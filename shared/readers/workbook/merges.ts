@@ -20,27 +20,41 @@ export class MergedRanges {
     this.ranges.push({ ...range, right });
   }
 
-  /**
-   * A function that empties all cells of a range but its first. Some programs store the value in each, where it would
-   * count many times, or leave older values there that nobody sees. It must be given the rows from the top down.
-   */
-  eraser(): (line: number, cells: string[]) => void {
-    if (this.ranges.length === 0) return () => {};
-    const waiting = this.ranges.toSorted((a, b) => b.top - a.top);
-    const coveredTo = new Float64Array(LIMITS.columns);
-    return (line, cells) => {
-      const firstCells: [column: number, cell: string][] = [];
-      for (let range = waiting.at(-1); range && range.top <= line; range = waiting.at(-1)) {
-        waiting.pop();
-        for (let column = range.left; column <= range.right; column++) {
-          coveredTo[column] = Math.max(coveredTo[column] as number, range.bottom);
-        }
-        const first = cells[range.left];
-        if (range.top === line && first) firstCells.push([range.left, first]);
+  /** For one reading of the sheet. There is none if nothing is merged. */
+  cover(): Cover | undefined {
+    return this.ranges.length > 0 ? new Cover(this.ranges) : undefined;
+  }
+}
+
+/**
+ * Tells which cells lie in a range and are not its first. Some programs store the value in each, where it would count
+ * many times, or leave older values there that nobody sees.
+ */
+export class Cover {
+  private readonly waiting: Range[];
+  /** For each column: the last line that a range covers, and the latest line on which one has its first cell. */
+  private readonly coveredTo = new Float64Array(LIMITS.columns);
+  private readonly startsOn = new Float64Array(LIMITS.columns);
+  private line = 0;
+
+  constructor(ranges: Range[]) {
+    this.waiting = ranges.toSorted((a, b) => b.top - a.top);
+  }
+
+  /** Lines must come from the top down. */
+  moveTo(line: number): void {
+    const { waiting, coveredTo } = this;
+    this.line = line;
+    for (let range = waiting.at(-1); range && range.top <= line; range = waiting.at(-1)) {
+      waiting.pop();
+      for (let column = range.left; column <= range.right; column++) {
+        coveredTo[column] = Math.max(coveredTo[column] as number, range.bottom);
       }
-      for (let column = 0; column < cells.length; column++)
-        if ((coveredTo[column] as number) >= line) cells[column] = '';
-      for (const [column, cell] of firstCells) cells[column] = cell;
-    };
+      this.startsOn[range.left] = range.top;
+    }
+  }
+
+  hides(column: number): boolean {
+    return (this.coveredTo[column] as number) >= this.line && this.startsOn[column] !== this.line;
   }
 }

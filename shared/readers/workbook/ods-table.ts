@@ -1,7 +1,8 @@
-import { type Row, textCell } from '../cells.js';
+import { textCell } from '../cells.js';
 import { LIMITS } from '../limits.js';
+import type { CellBatch } from './cell-batch.js';
 import { damaged, tooLarge } from './holds.js';
-import { RowCollector } from './row-collector.js';
+import { checkColumn, RowCollector } from './row-collector.js';
 import { durationCell, errorCell, isoCell, NO_RESULT, numeralCell } from './values.js';
 import { scanXml, type XmlCursor } from './xml.js';
 
@@ -9,11 +10,12 @@ const DURATION = /^(-?)P(?:(\d+)D)?T?(?:(\d+)H)?(?:(\d+)M)?(?:(\d+(?:\.\d+)?)S)?
 const ERROR = /^(#(N\/A|[A-Z/0]+[!?])|Err:\d+)$/;
 
 /** The rows of the table that `chunks` start with. The cells that a merge covers are elements of another name. */
-export async function* readTable(chunks: AsyncIterable<Buffer>, fileBytes: number): AsyncGenerator<Row[]> {
+export async function* readTable(chunks: AsyncIterable<Buffer>, fileBytes: number): AsyncGenerator<CellBatch> {
   const rows = new RowCollector(fileBytes);
   let line = 1;
   let rowRepeats = 1;
   let column = 0;
+  let filled: [column: number, cell: string][] = [];
   let cell: Cell | undefined;
   /** The depth outside the element that is being passed over. */
   let skipTo: number | undefined;
@@ -26,7 +28,10 @@ export async function* readTable(chunks: AsyncIterable<Buffer>, fileBytes: numbe
         if (xml.opens) cell = new Cell(xml);
         if (!xml.closes || !cell) continue;
         const value = cell.value();
-        for (let repeat = 0; value !== '' && repeat < cell.repeats; repeat++) rows.set(column + repeat, value);
+        for (let repeat = 0; value !== '' && repeat < cell.repeats; repeat++) {
+          checkColumn(column + repeat);
+          filled.push([column + repeat, value]);
+        }
         column += cell.repeats;
         cell = undefined;
       } else if (cell) {
@@ -37,7 +42,8 @@ export async function* readTable(chunks: AsyncIterable<Buffer>, fileBytes: numbe
       } else if (xml.name === 'table-row') {
         if (xml.opens) [column, rowRepeats] = [0, countOf(xml, 'number-rows-repeated')];
         if (!xml.closes) continue;
-        for (const batch of rows.endRepeatedRow(line, rowRepeats)) yield batch;
+        for (const batch of rows.repeatRow(filled, line, rowRepeats)) yield batch;
+        filled = [];
         line += rowRepeats;
       } else if (xml.depth === 0) return yield* rows.take();
     }

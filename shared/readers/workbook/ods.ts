@@ -1,4 +1,4 @@
-import type { Sheet } from '../cells.js';
+import { type Sheet, sheetOf } from '../cells.js';
 import { passwordProtected } from '../compound-file.js';
 import { LIMITS } from '../limits.js';
 import { notRead } from '../signatures.js';
@@ -26,11 +26,8 @@ export async function odsSheets(zip: ZipFile): Promise<Sheet[]> {
     else if (xml.name === 'spreadsheet') sheetDepth ??= xml.depth + 1;
     else if (xml.name === 'table' && xml.depth + Number(xml.closes) === sheetDepth) {
       const { offset } = xml;
-      sheets.push({
-        name: xml.attribute('name') ?? '',
-        hidden: hiddenStyles.has(xml.attribute('style-name') ?? ''),
-        rows: () => readTable(skipBytes(readPart(zip, CONTENT), offset), zip.size),
-      });
+      const batches = () => readTable(skipBytes(readPart(zip, CONTENT), offset), zip.size);
+      sheets.push(sheetOf(xml.attribute('name') ?? '', hiddenStyles.has(xml.attribute('style-name') ?? ''), batches));
       if (sheets.length > LIMITS.sheets) throw tooLarge(`more than ${LIMITS.sheets} sheets`);
     }
   }

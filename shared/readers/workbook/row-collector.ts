@@ -1,81 +1,154 @@
-import type { Row } from '../cells.js';
-import { checkExpansion, LIMITS } from '../limits.js';
+import { Bytes, grown } from '../../model/bytes.js';
+import { kindOf, unmarked } from '../cells.js';
+import { checkExpansion, LIMITS, MiB, sizeInWords } from '../limits.js';
+import type { CellBatch } from './cell-batch.js';
 import { damaged, tooLarge } from './holds.js';
-import { MergedRanges } from './merges.js';
+import type { Cover, MergedRanges } from './merges.js';
 
 /** Roughly what a cell and a row cost besides their text. */
-const CELL_BYTES = 4;
-const ROW_BYTES = 64;
-const BATCH_BYTES = 256 * 1024;
+const CELL_COST = 4;
+const ROW_COST = 64;
+const BATCH = { rows: 1024, cells: 32_768, bytes: 256 * 1024 };
+/** Offsets have 32 bits, and the taker of a batch needs room to append. */
+const MOST_BYTES = 1024 * MiB;
+/** A longer text is stored once in a batch, however many cells repeat it. */
+const LONG_TEXT = 1024;
 
-/** Turns the cells of any kind of sheet into batches of rows. */
-export class RowCollector {
-  private readonly erase: (line: number, cells: string[]) => void;
-  private cells: string[] = [];
-  private batch: Row[] = [];
+export function checkColumn(column: number): void {
+  if (column >= LIMITS.columns) throw tooLarge(`more than ${LIMITS.columns} columns`);
+}
+
+/** Turns the cells of any kind of sheet into batches. It is itself the batch that it gives out. */
+export class RowCollector implements CellBatch {
+  readonly bytes = new Bytes(BATCH.bytes);
+  rows = 0;
+  readonly lines = new Float64Array(BATCH.rows);
+  readonly firstCells = new Int32Array(BATCH.rows + 1);
+  columns = new Uint16Array(1024);
+  starts = new Int32Array(1024);
+  ends = new Int32Array(1024);
+  kinds = new Uint8Array(1024);
+
+  private cells = 0;
+  /** The rightmost filled column of the row that has not ended yet. */
+  private lastColumn = -1;
   private lastLine = 0;
-  private bytes = 0;
-  private takenBytes = 0;
+  /** What the cells come to, in characters: those of this batch, and those of the batches before it. */
+  private cost = 0;
+  private takenCost = 0;
+  private readonly longTexts = new Map<string | number, [start: number, end: number]>();
+  private readonly cover: Cover | undefined;
 
   constructor(
     private readonly fileBytes: number,
-    merges = new MergedRanges(),
+    merges?: MergedRanges,
   ) {
-    this.erase = merges.eraser();
+    this.cover = merges?.cover();
   }
 
+  /** To be asked after each row. A full batch must be taken before the next row starts. */
   get isFull(): boolean {
-    return this.bytes - this.takenBytes > BATCH_BYTES;
+    return this.rows === BATCH.rows || this.cells >= BATCH.cells || this.bytes.used >= BATCH.bytes;
   }
 
-  /** Columns count from 0. */
+  /** Adds a marked cell, unless it is empty. Columns count from 0. */
   set(column: number, cell: string): void {
     if (cell === '') return;
-    const { cells } = this;
-    if (column >= LIMITS.columns) throw tooLarge(`more than ${LIMITS.columns} columns`);
-    if (column < cells.length) {
-      if (cells[column] !== '' && cells[column] !== cell) throw damaged('a cell has two values');
-      cells[column] = cell;
-    } else {
-      while (cells.length < column) cells.push('');
-      cells.push(cell);
-    }
-    this.bytes += cell.length;
+    const { bytes } = this;
+    const text = unmarked(cell);
+    const isLong = text.length > LONG_TEXT;
+    // A lone surrogate is written as U+FFFD.
+    const range = (isLong && this.longTexts.get(text)) || [bytes.addText(text), bytes.used];
+    if (isLong) this.longTexts.set(text, range);
+    this.add(column, kindOf(cell), range[0], range[1], text.length);
   }
 
-  /** Ends the row, which stands on `times` lines from `line` on. */
-  *endRepeatedRow(line: number, times: number): Generator<Row[]> {
-    const { cells } = this;
-    const textBytes = cells.reduce((sum, cell) => sum + cell.length, 0);
+  /** Adds a cell whose text is in `bytes` already. */
+  add(column: number, kind: number, start: number, end: number, characters: number): void {
+    checkColumn(column);
+    if (end > MOST_BYTES) throw tooLarge(`a row of more than ${sizeInWords(MOST_BYTES)}`);
+    const cell = this.cells++;
+    if (cell === this.kinds.length) this.grow();
+    this.columns[cell] = column;
+    this.starts[cell] = start;
+    this.ends[cell] = end;
+    this.kinds[cell] = kind;
+    this.cost += characters + CELL_COST;
+    if (column > this.lastColumn) this.lastColumn = column;
+    else this.sortIn(cell);
+  }
+
+  endRow(line: number): void {
+    if (this.lastColumn < 0) return;
+    if (!(line > this.lastLine)) throw damaged(`its rows are out of order after row ${this.lastLine}`);
+    this.lastLine = line;
+    this.lastColumn = -1;
+    this.cost += ROW_COST;
+    if (this.cover) this.dropCovered(this.cover, line);
+    if (this.cells === this.firstCells[this.rows]) return;
+    this.lines[this.rows++] = line;
+    this.firstCells[this.rows] = this.cells;
+  }
+
+  /** Adds a row of marked cells, which stands on `times` lines from `line` on. */
+  *repeatRow(cells: [column: number, cell: string][], line: number, times: number): Generator<CellBatch> {
     if (cells.length === 0) return;
-    checkExpansion(this.fileBytes, this.bytes + times * (textBytes + ROW_BYTES + CELL_BYTES * cells.length));
+    const cost = cells.reduce((sum, [, cell]) => sum + unmarked(cell).length + CELL_COST, ROW_COST);
+    checkExpansion(this.fileBytes, this.takenCost + this.cost + times * cost);
     for (let repeat = 0; repeat < times; repeat++) {
-      this.cells = cells.slice();
-      if (repeat > 0) this.bytes += textBytes;
+      for (const [column, cell] of cells) this.set(column, cell);
       this.endRow(line + repeat);
       if (this.isFull) yield* this.take();
     }
   }
 
-  endRow(line: number): void {
-    const { cells } = this;
-    if (cells.length === 0) return;
-    if (!(line > this.lastLine)) throw damaged(`its rows are out of order after row ${this.lastLine}`);
-    this.lastLine = line;
-    this.cells = [];
-    this.bytes += ROW_BYTES + CELL_BYTES * cells.length;
-    this.erase(line, cells);
-    while (cells.at(-1) === '') cells.pop();
-    if (cells.length > 0) this.batch.push({ line, cells });
+  /** Gives the rows so far as one batch, if there are any. */
+  *take(): Generator<CellBatch> {
+    this.takenCost += this.cost;
+    // A few bytes can repeat a long text, so the zip's own sizes are no bound.
+    checkExpansion(this.fileBytes, this.takenCost);
+    if (this.rows > 0) yield this;
+    this.rows = this.cells = this.cost = this.bytes.used = 0;
+    this.longTexts.clear();
   }
 
-  /** Gives the rows so far as one batch, if there are any. */
-  *take(): Generator<Row[]> {
-    // A few bytes can repeat a long text, or put a cell far to the right, so the zip's own sizes are no bound.
-    checkExpansion(this.fileBytes, this.bytes);
-    const { batch } = this;
-    this.batch = [];
-    this.takenBytes = this.bytes;
-    if (batch.length > 0) yield batch;
+  private grow(): void {
+    this.columns = grown(this.columns, this.cells);
+    this.starts = grown(this.starts, this.cells);
+    this.ends = grown(this.ends, this.cells);
+    this.kinds = grown(this.kinds, this.cells);
+  }
+
+  /** Moves the newest cell to its place in the row. A cell may come twice, if it has the same value both times. */
+  private sortIn(cell: number): void {
+    const { columns, starts, ends, kinds, bytes } = this;
+    const column = columns[cell] as number;
+    let place = this.firstCells[this.rows] as number;
+    while ((columns[place] as number) < column) place++;
+    if (columns[place] === column) {
+      const textOf = (at: number) => bytes.buffer.subarray(starts[at], ends[at]);
+      if (kinds[place] !== kinds[cell] || !textOf(place).equals(textOf(cell))) throw damaged('a cell has two values');
+      this.cells--;
+      return;
+    }
+    for (const array of [columns, starts, ends, kinds]) {
+      const value = array[cell] as number;
+      array.copyWithin(place + 1, place, cell);
+      array[place] = value;
+    }
+  }
+
+  private dropCovered(cover: Cover, line: number): void {
+    const { columns, starts, ends, kinds } = this;
+    cover.moveTo(line);
+    let kept = this.firstCells[this.rows] as number;
+    for (let cell = kept; cell < this.cells; cell++) {
+      if (cover.hides(columns[cell] as number)) continue;
+      columns[kept] = columns[cell] as number;
+      starts[kept] = starts[cell] as number;
+      ends[kept] = ends[cell] as number;
+      kinds[kept++] = kinds[cell] as number;
+    }
+    this.cells = kept;
   }
 }

@@ -1,4 +1,5 @@
-import { type Row, textCell } from '../cells.js';
+import { textCell } from '../cells.js';
+import type { CellBatch } from './cell-batch.js';
 import { damaged } from './holds.js';
 import type { NumberKind } from './number-formats.js';
 import { RowCollector } from './row-collector.js';
@@ -25,7 +26,7 @@ export async function* readSheet(
   chunks: AsyncIterable<Buffer>,
   context: SheetContext,
   survey: SheetSurvey,
-): AsyncGenerator<Row[]> {
+): AsyncGenerator<CellBatch> {
   const rows = new RowCollector(context.fileBytes, survey.merges);
   const scanner = new SheetScanner(rows, context, survey.zerosAreStandIns);
   for await (const xml of scanDocument(chunks)) {

@@ -1,4 +1,4 @@
-import type { Sheet } from '../cells.js';
+import { type Sheet, sheetOf } from '../cells.js';
 import { LIMITS } from '../limits.js';
 import { notRead } from '../signatures.js';
 import type { ZipFile } from '../zip-file.js';
@@ -37,15 +37,11 @@ export async function xlsxSheets(zip: ZipFile): Promise<Sheet[]> {
     if (/^(chart|dialog|xl(Intl)?Macro)sheet$/.test(relationship.type)) return [];
     const chunks = () => readPart(zip, relationship.part);
     let survey: Promise<SheetSurvey> | undefined;
-    return {
-      name,
-      hidden,
-      async *rows() {
-        survey ??= surveySheet(chunks(), fromXlsxWriter);
-        context ??= loadContext();
-        yield* readSheet(chunks(), ...(await Promise.all([context, survey])));
-      },
-    };
+    return sheetOf(name, hidden, async function* () {
+      survey ??= surveySheet(chunks(), fromXlsxWriter);
+      context ??= loadContext();
+      yield* readSheet(chunks(), ...(await Promise.all([context, survey])));
+    });
   });
 }
 
