@@ -15,6 +15,12 @@ export interface ParquetFile {
   stats: Record<string, ColumnStats>;
 }
 
+/** Spark 3 refuses dates before 1582 and timestamps before 1900, unless a file says that it uses Spark 3's calendar. */
+export const FILE_METADATA = { 'org.apache.spark.version': '3.5.0' };
+
+const metadata = Object.entries(FILE_METADATA).map(([key, value]) => `${literal(key)}: ${literal(value)}`);
+export const METADATA_OPTION = `KV_METADATA {${metadata}}`;
+
 // Against DuckDB's defaults, these and the small dictionary save about a quarter of the time.
 const WRITE_OPTIONS = 'COMPRESSION zstd, COMPRESSION_LEVEL 1, WRITE_BLOOM_FILTER false';
 /** A column with more distinct values than this share of its rows is written plain. */
@@ -41,7 +47,7 @@ export async function writeParquet(session: Session, query: string, width = 1): 
   const groupRows = Math.min(GROUP_ROWS.most, Math.max(GROUP_ROWS.least, Math.floor(GROUP_CELLS / width)));
   const sizes = `ROW_GROUP_SIZE ${groupRows}, DICTIONARY_SIZE_LIMIT ${Math.round(groupRows * DICTIONARY_SHARE)}`;
   const [result] = await session.rows<CopyResult>(
-    `COPY (${query}) TO ${literal(path)} (FORMAT parquet, ${WRITE_OPTIONS}, ${sizes}, RETURN_STATS)`,
+    `COPY (${query}) TO ${literal(path)} (FORMAT parquet, ${WRITE_OPTIONS}, ${sizes}, ${METADATA_OPTION}, RETURN_STATS)`,
   );
   if (!result) throw new Error('DuckDB returned no statistics for a Parquet file');
   const stats = result.column_statistics.map(({ key, value }) => {

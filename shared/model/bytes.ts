@@ -40,6 +40,14 @@ export class Bytes {
     return at;
   }
 
+  /** Appends a range of `source` after its length in four bytes. */
+  addWithLength(source: Bytes, start: number, end: number): void {
+    this.reserve(4);
+    this.view.setInt32(this.used, end - start, true);
+    this.used += 4;
+    this.add(source, start, end);
+  }
+
   text(start: number, end: number): string {
     return this.buffer.toString('utf8', start, end);
   }
@@ -106,10 +114,7 @@ export class TextIndex {
     this.slots[slot] = id + 1;
     this.hashes[id] = hash;
     this.offsets[id] = texts.used;
-    texts.reserve(4);
-    texts.view.setInt32(texts.used, end - start, true);
-    texts.used += 4;
-    texts.add(source, start, end);
+    texts.addWithLength(source, start, end);
     if (this.count === this.hashes.length) this.grow();
     return id;
   }
