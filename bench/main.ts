@@ -21,7 +21,9 @@ const { values, positionals } = parseArgs({
 });
 const repeat = Number(values.repeat);
 if (!(Number.isInteger(repeat) && repeat > 0) || positionals.some((name) => !Object.hasOwn(CASES, name))) {
-  console.error(`Usage: npm run bench -- [CASE...] [--repeat N] [--out FILE]\nCases: ${Object.keys(CASES).join(' ')}`);
+  console.error(
+    `Usage: npm run bench -- [CASE...] [--repeat N] [--out FILE] [--this-node]\nCases: ${Object.keys(CASES).join(' ')}`,
+  );
   process.exit(2);
 }
 const cases = (positionals.length > 0 ? positionals : Object.keys(CASES)).map((name) => CASES[name]);

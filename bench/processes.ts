@@ -16,10 +16,16 @@ export const PEERS = ['pandas', 'pyarrow', 'polars', 'openpyxl', 'fastexcel', 'd
 
 export const fromRoot = (path: string): string => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
-const COMMAND = resolve(process.env.LANDFALL ?? fromRoot('dist/cli.js'));
+/** A build is named by its `cli.js`, or by the checkout that has it. */
+const buildAt = (path: string) => resolve(path, path.endsWith('.js') ? '' : 'dist/cli.js');
+
+export const BUILD = buildAt(process.env.LANDFALL ?? fromRoot(''));
+/** An earlier build to compare with. The targets against it are meant for version 0.1.0. */
+export const BASELINE = process.env.BASELINE ? buildAt(process.env.BASELINE) : undefined;
+
 const python = () => join(condaPrograms('bench', ['python=3.11', ...PEERS]), 'python');
 
-export const landfall = (...args: string[]): string[] => [process.execPath, COMMAND, ...args];
+export const landfall = (...args: string[]): string[] => [process.execPath, BUILD, ...args];
 export const duckdb = (sql: string): string[] => [process.execPath, fromRoot('bench/peers/duckdb.mjs'), sql];
 export const peer = (...args: string[]): string[] => [python(), fromRoot('bench/peers/convert.py'), ...args];
 
@@ -29,8 +35,9 @@ async function pythonJson(...args: string[]) {
   return JSON.parse((await promisify(execFile)(python(), args, { env })).stdout);
 }
 
-export const measure = (command: string[]): Promise<Usage> =>
-  pythonJson(fromRoot('bench/peers/measure.py'), ...command);
+/** It fails unless the command exits with `status`. */
+export const measure = (command: string[], status = 0): Promise<Usage> =>
+  pythonJson(fromRoot('bench/peers/measure.py'), String(status), ...command);
 
 /** `output` is a Parquet file or a Delta table. */
 export async function checkTotals(output: string, expected: Totals): Promise<void> {

@@ -1,10 +1,11 @@
 import type { Usage } from './processes.js';
-import type { Run } from './runs.js';
+import type { Result, Run } from './runs.js';
 
 export type Row = string[];
 
 const HEADERS = {
   'Through the command': ['Work', 'Landfall', 'Against', 'Result', 'Must', 'Aim'],
+  'Parquet size': ['Work', 'Landfall', 'Baseline', 'Result', 'Must', 'Aim'],
   'Warm workers': ['Work', 'Measured', 'Result', 'Must', 'Aim'],
   'Other commands': ['Command', 'Time'],
   'Through the handler': ['File', 'Size', 'CPU time', 'Peak memory', 'Elapsed', 'With a call open'],
@@ -18,7 +19,7 @@ export interface Case {
   /** Timed in turn with those of the other cases. */
   runs?: Run[];
   /** Takes any measurements of its own, and gives its rows. */
-  report(usageOf: (run: Run) => Usage): Tables | Promise<Tables>;
+  report(usageOf: (run: Run) => Result): Tables | Promise<Tables>;
 }
 
 export const figure = (value: number): string => value.toLocaleString('en-US', { maximumSignificantDigits: 3 });

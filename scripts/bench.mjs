@@ -1,9 +1,12 @@
-// Bundles bench/ and runs it. Usage: npm run bench -- [CASE...] [--repeat N] [--out FILE]
+// Bundles bench/ and runs it. Usage: npm run bench -- [CASE...] [--repeat N] [--out FILE] [--this-node]
+// It runs on Node 24, as the Lambdas do, unless --this-node is given. BASELINE names an earlier build to compare with.
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { build } from 'esbuild';
 import { ES_BUNDLE, root } from './bundling.mjs';
+import { condaPrograms } from './conda.mjs';
 
 /** The benchmark and the tests' support code find files from where their source lies. */
 const sourceUrls = {
@@ -25,4 +28,9 @@ await build({
   packages: 'external',
   plugins: [sourceUrls],
 });
-await import(pathToFileURL(join(outdir, 'main.js')));
+
+const given = process.argv.slice(2);
+const args = given.filter((arg) => arg !== '--this-node');
+const node = args.length < given.length ? process.execPath : join(condaPrograms('node24', ['nodejs=24']), 'node');
+const env = { ...process.env, PATH: dirname(node) + delimiter + process.env.PATH };
+process.exitCode = spawnSync(node, [join(outdir, 'main.js'), ...args], { stdio: 'inherit', env }).status ?? 1;

@@ -11,7 +11,7 @@ import { RoundTrips } from '../stores/round-trips.js';
 
 const LOADS = [
   ...[loads.clean, loads.german, loads.titled, loads.totalled, loads.badRows, loads.gzipped, loads.windows1252],
-  ...[loads.fixedWidth, loads.wide, loads.unpivot, loads.rules, loads.xlsx],
+  ...[loads.fixedWidth, loads.wide, loads.unpivot, loads.rules, loads.subtotalled, loads.jsonLines, loads.xlsx],
 ];
 
 /** Hands the queued messages to the handler as one batch, and watches its calls. */

@@ -1,12 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { openWorkspace } from '../../shared/commands/workspace.js';
 import { count } from '../data/cache.js';
-import { clean } from '../data/inputs.js';
 import { smallFile, smallOrders } from '../data/spellings.js';
 import { PLAIN } from '../loads.js';
-import { checkTotals, landfall, measure } from '../processes.js';
-import { atMost, type Case, spent, time } from '../report.js';
+import { BASELINE, BUILD, checkTotals, landfall, measure } from '../processes.js';
+import { atLeast, atMost, type Case, spent, time } from '../report.js';
 import { landingPath, makeWorkspace, median, SCRATCH, TABLE } from '../runs.js';
 
 /** A worker on folder stores that takes small files one at a time, and times each and its commit. */
@@ -39,6 +39,31 @@ function warmWorker(name: string, rows: number) {
   };
 }
 
+/** The median time of each build for a warm file. They take turns, through the library, which all versions have. */
+async function warmLibraries(builds: string[]): Promise<number[]> {
+  const totals = { rows: 0, quantity: 0, cents: 0 };
+  const workers = await Promise.all(
+    builds.map(async (build, at) => {
+      const folder = join(SCRATCH, `library-${at}`);
+      makeWorkspace(folder, PLAIN);
+      const library = await import(new URL('index.js', pathToFileURL(build)).href);
+      return { folder, client: await library.openWorkspace(folder), times: [] as number[] };
+    }),
+  );
+  for (let index = 0; index < 150; index++) {
+    const path = join(SCRATCH, `2025-01-01_part${index}.csv`);
+    writeFileSync(path, smallFile(index, 1000));
+    for (const order of smallOrders(index, 1000)) count(totals, order);
+    for (const { client, times } of workers) {
+      const started = performance.now();
+      await client.ingest([path], { to: 'bench/orders' });
+      times.push((performance.now() - started) / 1000);
+    }
+  }
+  for (const { client, folder } of workers) await client.close().then(() => checkTotals(join(folder, TABLE), totals));
+  return workers.map(({ times }) => median(times.slice(50)));
+}
+
 export const warm: Case = {
   async report() {
     const worker = warmWorker('warm', 1000);
@@ -46,7 +71,13 @@ export const warm: Case = {
     await worker.finish();
     const seconds = median(worker.times.files.slice(50));
     const result = atMost(seconds * 1000, 'ms', { must: 40, aim: 15 });
-    return { 'Warm workers': [['CSV, 1,000 rows, on folder stores', 'median of files 51 to 150', ...result]] };
+    const rows = [['CSV, 1,000 rows, on folder stores', 'median of files 51 to 150', ...result]];
+    if (BASELINE) {
+      const [own, earlier] = await warmLibraries([BUILD, BASELINE]);
+      const against = atLeast(earlier / own, 'times as fast', { must: 3, aim: 6 });
+      rows.push(['The same through `ingest`, against the baseline', `${time(own)}, and ${time(earlier)}`, ...against]);
+    }
+    return { 'Warm workers': rows };
   },
 };
 
@@ -61,15 +92,12 @@ export const history: Case = {
     const [late, early] = [old, young].map(({ times }) => median(times.commits.slice(-100)));
     const result = atMost(late / early, 'times the time', { must: 1.5 });
 
-    const { path } = await clean();
     const overAll = (...args: string[]) => landfall(...args, '--dir', old.folder);
     const commands = {
       '`run` with nothing new, after 5,000 files': overAll('run'),
       '`status`, after 5,000 files': overAll('status'),
       '`query` for a sum over 5,000 files': overAll('query', 'SELECT sum(amount) FROM bench.orders'),
       '`replay` of the last 200 of them': overAll('replay', '--entity', 'bench/orders', '--from', '2025-01-02'),
-      '`preview` of the clean CSV': landfall('preview', path),
-      '`infer` from the clean CSV': landfall('infer', path),
     };
     const others = [];
     for (const [label, command] of Object.entries(commands)) others.push([label, spent(await measure(command))]);

@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { createGzip } from 'node:zlib';
 import { cached, cachedText, count, type Totals } from './cache.js';
 import { COLUMNS, type Order, orderMaker, orders, randomOf } from './orders.js';
-import { csvLine, fixedLine, germanCells, plainCells } from './spellings.js';
+import { csvLine, dayFirstCells, fixedLine, germanCells, jsonLine, plainCells, quote } from './spellings.js';
 
 const ROWS = 2_000_000;
 /** The wide and the unpivoted file have about as many cells as the others. */
@@ -32,9 +32,76 @@ export const titled = cachedText('titled.csv', (totals) =>
   table(totals, orders(ROWS), plainLine, `Order export\nAll regions, 2022 to 2024\n\n${csvLine(COLUMNS)}`),
 );
 
+const sumLine = (label: string, quantity: number, cents: number) =>
+  `${label},,,,,,,,${quantity},${(cents / 100).toFixed(2)},,\n`;
+
 export const totalled = cachedText('totalled.csv', function* (totals) {
   yield* table(totals, orders(ROWS));
-  yield `Total,,,,,,,,${totals.quantity},${(totals.cents / 100).toFixed(2)},,\n`;
+  yield sumLine('Total', totals.quantity, totals.cents);
+});
+
+export const subtotalled = cachedText('subtotalled.csv', function* (totals) {
+  let before = { ...totals };
+  for (const line of table(totals, orders(ROWS))) {
+    yield line;
+    if (totals.rows - before.rows < 50) continue;
+    yield sumLine('Subtotal', totals.quantity - before.quantity, totals.cents - before.cents);
+    before = { ...totals };
+  }
+});
+
+const respelled = (name: string, line: (cells: string[]) => string) =>
+  cachedText(name, (totals) => table(totals, orders(ROWS), (order) => line(plainCells(order)), line(COLUMNS)));
+
+export const quoted = respelled('quoted.csv', (cells) => `${cells.map(quote)}\n`);
+export const crlf = respelled('crlf.csv', (cells) => csvLine(cells).replace('\n', '\r\n'));
+
+/** No time lies in the hour after two o'clock, which Europe's clocks skip in spring and repeat in autumn. */
+export const localTimes = respelled('local-times.csv', (cells) => csvLine(cells).replace(' 02:', ' 03:'));
+
+/** Times from April to September have summer's offset. */
+export const offsets = respelled('offsets.csv', (cells) =>
+  csvLine(
+    cells.with(
+      7,
+      cells[7].replace(
+        /-(\d\d)-(\d\d) (.*)/,
+        (_, month, day, time) => `-${month}-${day}T${time}+0${month >= 4 && month <= 9 ? 2 : 1}:00`,
+      ),
+    ),
+  ),
+);
+
+export const dayFirst = cachedText('day-first.csv', (totals) =>
+  table(totals, orders(ROWS), (order) => csvLine(dayFirstCells(order))),
+);
+
+export const jsonLines = cachedText('orders.jsonl', (totals) => table(totals, orders(ROWS), jsonLine, ''));
+
+/** Both ids are UUIDs. */
+export const uuids = cachedText('uuids.csv', (totals) => {
+  const uuid = (seed: number) => {
+    const random = randomOf(Math.imul(seed, 0x9e3779b1));
+    const hex = (digits: number) =>
+      Math.floor(random() * 16 ** digits)
+        .toString(16)
+        .padStart(digits, '0');
+    return `${hex(8)}-${hex(4)}-4${hex(3)}-a${hex(3)}-${hex(6)}${hex(6)}`;
+  };
+  const line = (order: Order) => csvLine([uuid(order.id), uuid(order.customerId), ...plainCells(order).slice(2)]);
+  return table(totals, orders(ROWS), line);
+});
+
+/** A note of 900 bytes on average follows each order. Notes have commas, and some have quotes and line breaks. */
+export const freeText = cachedText('free-text.csv', (totals) => {
+  const random = randomOf(8);
+  const skewed = <T>(items: ArrayLike<T>, power: number) => items[Math.floor(random() ** power * items.length)];
+  const some = (most: number, make: () => string) => Array.from({ length: 2 + random() * most }, make);
+  const words = Array.from({ length: 20_000 }, () => some(8, () => skewed('etaoinshrdlcumwfgypbvkéü', 2)).join(''));
+  const gaps = [' ', ', ', '. ', ' "so" ', '.\n'];
+  const note = () => `${some(245, () => skewed(words, 4) + skewed(gaps, random() < 0.9 ? 40 : 3)).join('')}end.`;
+  const line = (order: Order) => csvLine([...plainCells(order), note()]);
+  return table(totals, orders(ROWS / 10), line, csvLine([...COLUMNS, 'note']));
 });
 
 /** A word for a number, a day that is none, a fraction of a cent, and a row that is cut short. */
@@ -58,6 +125,13 @@ const flawed = (name: string, flaws: typeof FLAWS) =>
 
 export const badValues = flawed('bad-values.csv', FLAWS.slice(0, -1));
 export const badRows = flawed('bad-rows.csv', FLAWS);
+
+export const ALL_BAD_ROWS = 1_000_000;
+
+export const allBad = cachedText('all-bad.csv', function* () {
+  yield csvLine(COLUMNS);
+  for (const order of orders(ALL_BAD_ROWS)) yield csvLine(FLAWS[order.id % 3](plainCells(order)));
+});
 
 export const gzipped = cached('clean.csv.gz', async (path, totals) => {
   const source = await clean();
@@ -86,6 +160,20 @@ export const wide = cachedText('wide.csv', (totals) => {
     return csvLine(cells.slice(0, WIDE_COLUMNS.length));
   };
   return table(totals, orders(CELLS / WIDE_COLUMNS.length), line, csvLine(WIDE_COLUMNS));
+});
+
+export const SPARSE_COLUMNS = WIDE_COLUMNS.slice(0, 96);
+
+/** Beyond the first order's columns, one cell in fifty is filled. */
+export const sparse = cachedText('sparse.csv', (totals) => {
+  const [other, random] = [orderMaker(9), randomOf(10)];
+  const line = (order: Order) => {
+    const [cells, others] = [plainCells(order), plainCells(other(order.customerId))];
+    while (cells.length < SPARSE_COLUMNS.length)
+      cells.push(random() < 0.02 ? others[cells.length % others.length] : '');
+    return csvLine(cells);
+  };
+  return table(totals, orders(ROWS / 2), line, csvLine(SPARSE_COLUMNS));
 });
 
 /** Three columns that name a row, and one for each of 61 days. A tenth of those cells are empty. */

@@ -1,4 +1,4 @@
-import { COLUMNS, type Order, orders } from './orders.js';
+import { ATTRIBUTES, COLUMNS, type Order, orders } from './orders.js';
 
 const days = new Map<number, string>();
 const two = (figure: number) => String(Math.floor(figure)).padStart(2, '0');
@@ -33,8 +33,23 @@ export const germanCells = cellsIn(
   (plain) => plain.replace('.', ',').replace(/(\d)(?=\d{3},)/, '$1.'),
 );
 
+export const dayFirstCells = cellsIn(
+  (seconds) => isoDay(seconds).split('-').reverse().join('/'),
+  (plain) => plain,
+);
+
+export const quote = (cell: string): string => `"${cell.replaceAll('"', '""')}"`;
+
 export const csvLine = (cells: string[], delimiter = ','): string =>
-  `${cells.map((cell) => (cell.includes(delimiter) ? `"${cell}"` : cell)).join(delimiter)}\n`;
+  `${cells.map((cell) => (cell.includes(delimiter) || /["\n]/.test(cell) ? quote(cell) : cell)).join(delimiter)}\n`;
+
+export function jsonLine(order: Order): string {
+  const members = plainCells(order).map((cell, at) => {
+    const isText = ['string', 'date', 'timestamp'].includes(ATTRIBUTES[COLUMNS[at]]);
+    return `"${COLUMNS[at]}":${cell === '' ? null : isText ? JSON.stringify(cell) : cell}`;
+  });
+  return `{${members}}\n`;
+}
 
 /** Negative widths are filled from the right. */
 export const WIDTHS = [9, -7, 20, 2, 8, 9, 11, 19, -4, -10, -7, -6];

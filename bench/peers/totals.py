@@ -18,6 +18,6 @@ else:
 
 table = rows.to_table(columns=[name for name in ("quantity", "amount") if name in rows.schema.names])
 sums = {name: compute.sum(table[name]).as_py() for name in table.column_names}
-totals = {"rows": table.num_rows, "quantity": int(sums["quantity"]), "cents": round(sums.get("amount", 0) * 100)}
+totals = {"rows": table.num_rows, "quantity": int(sums.get("quantity", 0)), "cents": round(sums.get("amount", 0) * 100)}
 print(json.dumps(totals), flush=True)
 os._exit(0)  # deltalake's threads sometimes abort an orderly exit.
