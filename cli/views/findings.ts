@@ -1,6 +1,7 @@
 import type { Findings } from '../../shared/convert/conversion.js';
 import type { Layout, Skipped, SkipReason } from '../../shared/layout/layout.js';
 import type { Problem } from '../../shared/model/outcome.js';
+import { withAdvice } from '../../shared/model/problems.js';
 import { counted, figure } from '../../shared/model/wording.js';
 import type { Field, FileColumn, Plan } from '../../shared/plan/plan.js';
 import type { Fact } from '../terminal/blocks.js';
@@ -85,12 +86,12 @@ function planFacts(plan: Plan): Fact[] {
   ];
 }
 
-function problemText({ attribute, header, message, count, examples }: Problem): string {
+function problemText({ attribute, header, message, advice, count, examples }: Problem): string {
   const column = header === null ? attribute : `column ${quoted(header)}`;
   const places = examples
     .slice(0, LISTED_EXAMPLES)
     .map(({ place, value }) => `\n  ${printable(place)}${value === null ? '' : `: ${quoted(value)}`}`);
-  return `${counted(count, 'row')}${column ? `, ${column}` : ''}: ${printable(message)}${places.join('')}`;
+  return `${counted(count, 'row')}${column ? `, ${column}` : ''}: ${printable(withAdvice({ message, advice }))}${places.join('')}`;
 }
 
 export function findingsFacts({ tables, problems }: Findings): Fact[] {

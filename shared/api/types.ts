@@ -1,5 +1,5 @@
 import type { Entity } from '../dictionary/entity.js';
-import type { HoldCode } from '../model/errors.js';
+import type { HoldCode } from '../model/hold.js';
 import type { Drift, Outcome, Problem } from '../model/outcome.js';
 
 export interface PreviewOptions {

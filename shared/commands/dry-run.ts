@@ -7,6 +7,7 @@ import { convertAsset } from '../ingest/prepare.js';
 import type { Runtime } from '../ingest/runtime.js';
 import { membersOf } from '../ingest/zip-members.js';
 import { type Asset, hasRows, outcomeOf, placeOf, statusOf } from '../ledger/asset.js';
+import { Hold } from '../model/hold.js';
 import type { Outcome } from '../model/outcome.js';
 import { qualifiedName } from '../model/table.js';
 import { isZipArchive } from '../readers/zip.js';
@@ -53,6 +54,13 @@ export async function* dryRun(runtime: Runtime, dictionary: Dictionary, selectio
   }
 }
 
+const held = ({ code, message }: Hold, known?: Pick<Outcome, 'entity' | 'assetDate' | 'drift'>) => ({
+  status: 'held' as const,
+  ...known,
+  code,
+  message,
+});
+
 async function foresee(
   runtime: Runtime,
   session: Session,
@@ -63,16 +71,14 @@ async function foresee(
   if (to.kind === 'ignored') return { status: 'ignored', message: to.reason };
   if (await membersOf(runtime, asset.id)) return { status: 'unpacked' };
   const original = await fetchOriginal(runtime, session, asset);
-  if (!original) return { status: 'held', code: 'unreadable', message: 'its original is not in the archive.' };
+  if (!original) return held(new Hold({ kind: 'no-original', why: 'not-archived' }));
   if (await isZipArchive(original.path)) return { status: 'unpacked' };
-  if (to.kind === 'held')
-    return { status: 'held', entity: to.entity?.id, code: to.hold.code, message: to.hold.message };
+  if (to.kind === 'held') return held(to.hold, { entity: to.entity?.id });
 
   const conversion = await convertAsset(runtime, session, asset, to, original.path);
   const { rows, drift } = conversion.findings;
   const routed = { entity: to.entity.id, assetDate: to.assetDate, drift };
-  if (conversion.hold)
-    return { status: 'held', ...routed, code: conversion.hold.code, message: conversion.hold.message };
+  if (conversion.hold) return held(conversion.hold, routed);
   const name = { provider: to.entity.provider, table: to.table };
   const shape = await runtime.tables.get(name).shape();
   const conflicts = shape ? shapeConflicts(shape, shapeOf(to.entity)) : [];

@@ -1,8 +1,9 @@
 import pMap from 'p-map';
 import type { Dictionary } from '../dictionary/entity.js';
 import type { Runtime } from '../ingest/runtime.js';
-import { type Asset, hasRows, statusOf } from '../ledger/asset.js';
+import { type Asset, currentVerdict, hasRows, statusOf } from '../ledger/asset.js';
 import { Ledger } from '../ledger/ledger.js';
+import type { Cause } from '../model/hold.js';
 import { STORE_CALLS } from '../stores/object-store.js';
 
 /** The correction that has loaded since the asset was held, if any. Undoing that opens the hold again. */
@@ -11,6 +12,12 @@ async function correctionOf(ledger: Ledger, dictionary: Dictionary, asset: Asset
   if (entity?.assetDate !== 'key') return undefined;
   const isRead = (other: Asset) => hasRows(statusOf(other)) || statusOf(other) === 'unpacked';
   return (await ledger.ofKey(asset.key)).findLast((other) => other.order > asset.order && isRead(other));
+}
+
+/** Why an asset is held, as data. Outcomes leave this out, since they are published. */
+export async function causeOf(runtime: Runtime, assetId: string): Promise<Cause | undefined> {
+  const asset = (await new Ledger(runtime.records).get(assetId))?.value;
+  return asset && currentVerdict(asset)?.cause;
 }
 
 /** The held assets that still want attention, oldest first. */

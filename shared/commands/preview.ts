@@ -1,7 +1,7 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Engine, Session } from '../engine/engine.js';
 import { bringIn, checkFiles, type LocalFile } from '../infer/local-files.js';
-import { asHold, Hold } from '../model/errors.js';
+import { asHold, Hold } from '../model/hold.js';
 import { heldPreview, type Preview } from './preview/shown.js';
 
 export type { Preview } from './preview/shown.js';

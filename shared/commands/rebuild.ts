@@ -11,7 +11,7 @@ import { replayTask, type Task } from '../ingest/task.js';
 import { heldVerdict } from '../ingest/verdict.js';
 import { type Asset, comparePrecedence, generationOf, outcomeOf, placeOf, type Verdict } from '../ledger/asset.js';
 import { Ledger } from '../ledger/ledger.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import type { Outcome } from '../model/outcome.js';
 import { qualifiedName, type TableName } from '../model/table.js';
 import { route } from '../routing/route.js';
@@ -104,14 +104,13 @@ function prepareAgain(
   return runtime.engine.session(async (session) => {
     if (to.kind === 'held') return { verdict: heldVerdict(to, at, to.hold) };
     if (to.kind === 'ignored' || to.entity.provider !== table.provider || to.table !== table.table) {
-      const moved = `its key no longer leads to ${qualifiedName(table)}. Replay it or undo it, then rebuild again.`;
-      return { verdict: heldVerdict(to, at, new Hold('needs-rebuild', moved)) };
+      return { verdict: heldVerdict(to, at, new Hold({ kind: 'key-moved', table: qualifiedName(table) })) };
     }
     const inParts = await prepareAloneIfLarge(runtime, asset, to, at);
     if (inParts) return inParts;
     const original = await fetchOriginal(runtime, session, asset);
     if (!original) {
-      const lost = new Hold('unreadable', 'its original is not in the archive. Undo it, then rebuild again.');
+      const lost = new Hold({ kind: 'no-original', why: 'not-archived', blocksRebuild: true });
       return { verdict: heldVerdict(to, at, lost) };
     }
     const conversion = await convertAsset(runtime, session, asset, to, original.path);

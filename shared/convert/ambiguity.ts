@@ -1,16 +1,16 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
-import { Hold } from '../model/errors.js';
-import { HEALS, listed, quoted } from '../model/wording.js';
+import { type Example, Hold } from '../model/hold.js';
+import type { Place } from '../model/outcome.js';
 import { columnsOf, type PlannedTable } from '../plan/program.js';
 import { HIDDEN } from '../plan/secrecy.js';
 import { unmarked } from '../readers/cells.js';
 import { type Choice, type Clue, separatorOf } from '../values/styles.js';
-import { placeOf, withLines } from './places.js';
+import { placeIn, withLines } from './places.js';
 
 /** Where a cell first stands in a table's column. */
-export type FindCell = (table: PlannedTable, column: string, cell: string) => Promise<string | undefined>;
+export type FindCell = (table: PlannedTable, column: string, cell: string) => Promise<Place | undefined>;
 
 export async function ambiguityHold(
   find: FindCell,
@@ -23,33 +23,24 @@ export async function ambiguityHold(
     .flatMap(({ slots }) => slots)
     .find(({ rules, expression }) => rules.name === column && !expression);
   if (!slot || !ambiguity) throw new Error(`${column} is not ambiguous`);
-  const shown = async ({ example }: Clue) => {
-    const place = await locate(find, tables, column, example);
-    return `${slot.rules.protect ? HIDDEN : unmarked(example).trim()}${place ? `, ${place}` : ''}`;
-  };
+  const shown = async ({ example }: Clue) => ({
+    value: slot.rules.protect ? HIDDEN : unmarked(example).trim(),
+    place: await locate(find, tables, column, example),
+  });
   const { source } = slot;
-  const where =
-    source.kind === 'column'
-      ? `column ${quoted(source.header)}`
-      : source.kind === 'unpivot-name'
-        ? 'the headers'
-        : column;
-  const conflict: string[] = [];
-  for (const clue of ambiguity.conflict.slice(0, 2)) conflict.push(`(${await shown(clue)})`);
-  const silent =
-    conflict.length > 0
-      ? `others contradict each other: ${listed(conflict)}`
-      : 'nothing in the file says which is meant';
-  const yearFirst = /^..[^-]/.test(ambiguity.clue.readings)
-    ? `, or give ${column} the format ${['%y', '%m', '%d'].join(separatorOf(ambiguity.clue))},`
-    : '';
-  const setting = family === 'date' ? `read.dateOrder to dmy or mdy${yearFirst}` : 'read.decimal to "." or ","';
-  const outlook =
-    conflict.length > 0 ? 'the cells of the other style are then bad, so ask the provider for one style.' : HEALS;
-  return new Hold(
-    'ambiguous-values',
-    `a ${family} in ${where} reads two ways (${await shown(ambiguity.clue)}), and ${silent}. Set ${setting} in ${entity.file}; ${outlook}`,
-  );
+  const conflict: Example[] = [];
+  for (const clue of ambiguity.conflict.slice(0, 2)) conflict.push(await shown(clue));
+  return new Hold({
+    kind: 'ambiguous-values',
+    family,
+    attribute: column,
+    header: source.kind === 'column' ? source.header : undefined,
+    inHeaders: source.kind === 'unpivot-name',
+    example: await shown(ambiguity.clue),
+    conflict,
+    yearFirstSeparator: /^..[^-]/.test(ambiguity.clue.readings) ? separatorOf(ambiguity.clue) : undefined,
+    file: entity.file,
+  });
 }
 
 const indexesOf = ({ plan, slots }: PlannedTable, column: string) =>
@@ -60,13 +51,13 @@ async function locate(
   tables: PlannedTable[],
   column: string,
   cell: string,
-): Promise<string | undefined> {
+): Promise<Place | undefined> {
   for (const planned of tables) {
     const indexes = indexesOf(planned, column);
     if (indexes.length === 0) continue;
     for (const { line, cells } of planned.table.sample) {
       const index = indexes.find((each) => cells[each] === cell);
-      if (index !== undefined) return placeOf(planned.table.layout, line, index);
+      if (index !== undefined) return placeIn(planned.table.layout, line, index);
     }
     const place = await find(planned, column, cell);
     if (place) return place;
@@ -79,7 +70,7 @@ export async function findCell(
   planned: PlannedTable,
   column: string,
   cell: string,
-): Promise<string | undefined> {
+): Promise<Place | undefined> {
   const { table } = planned;
   const indexes = indexesOf(planned, column);
   const [found] = await table.read(async (scan) => {
@@ -87,5 +78,5 @@ export async function findCell(
     const first = `SELECT * FROM (SELECT row_number() OVER () - 1 AS ordinal, ${position} AS place FROM ${scan.rows}) WHERE place > 0 LIMIT 1`;
     return session.rows<{ line: string; place: number }>(withLines(first, await scan.lines()));
   });
-  return found && placeOf(table.layout, Number(found.line), indexes[found.place - 1]);
+  return found && placeIn(table.layout, Number(found.line), indexes[found.place - 1]);
 }

@@ -1,9 +1,9 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
+import type { ProblemCode } from '../model/problems.js';
 import { protectsAny } from '../plan/columns.js';
 import { HIDDEN, secretColumns } from '../plan/secrecy.js';
 import { unmarked } from '../readers/cells.js';
-import type { ProblemCode } from '../values/problems.js';
 import type { BadRow } from './conversion.js';
 import { columnOf, withLines } from './places.js';
 import { causeText, type Examined, slotOf } from './problems.js';
@@ -110,13 +110,19 @@ async function misshapen(
   entity: Entity,
 ): Promise<BadRow[]> {
   if (!scan.misshapen?.count) return [];
-  const rows = await session.rows<{ line: string; code: string; message: string; text: string | null }>(
-    `SELECT line, code, message, left(${misshapenText(entity)}, ${LONGEST_RAW}) AS text FROM ${scan.misshapen.rows} ORDER BY line LIMIT ${room}`,
+  const rows = await session.rows<{
+    line: string;
+    code: string;
+    message: string;
+    advice: string | null;
+    text: string | null;
+  }>(
+    `SELECT line, code, message, advice, left(${misshapenText(entity)}, ${LONGEST_RAW}) AS text FROM ${scan.misshapen.rows} ORDER BY line LIMIT ${room}`,
   );
-  return rows.map(({ line, code, message, text }) => ({
+  return rows.map(({ line, code, message, advice, text }) => ({
     table,
     line: Number(line),
     cells: [text ?? ''],
-    problems: [{ attribute: null, code, message }],
+    problems: [{ attribute: null, code, message, advice: advice ?? undefined }],
   }));
 }

@@ -1,8 +1,7 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
-import { Hold } from '../model/errors.js';
-import { counted, quoted } from '../model/wording.js';
+import { Hold, type TrailerMismatch } from '../model/hold.js';
 import { checkedRows } from '../plan/compile.js';
 import { type PlannedTable, programFor } from '../plan/program.js';
 import type { Slot } from '../plan/slots.js';
@@ -20,19 +19,18 @@ import {
 import type { Choice } from '../values/styles.js';
 import type { TableAccount } from './account.js';
 import { type Figures, summedSlot, totalOf } from './figures.js';
-import { placeOf } from './places.js';
+import { placeIn } from './places.js';
 
 type Table = PlannedTable & TableAccount;
 
-const resend = (entity: Entity) => `Ask the provider to send it again, or correct trailer.regex in ${entity.file}.`;
-
 export function missingTrailerHold({ trailer, table }: Table, entity: Entity): Hold | undefined {
   if (!entity.trailer || trailer) return undefined;
-  const subject = table.layout.sheet ? `sheet ${quoted(table.layout.sheet.name)}` : 'it';
-  return new Hold(
-    'control-mismatch',
-    `${subject} has no trailer that matches ${entity.trailer.regex}, so it may have been cut short. ${resend(entity)}`,
-  );
+  return new Hold({
+    kind: 'no-trailer',
+    sheet: table.layout.sheet?.name,
+    regex: entity.trailer.regex,
+    file: entity.file,
+  });
 }
 
 export async function trailerHold(
@@ -50,20 +48,22 @@ export async function trailerHold(
         ? countMismatch(figures, text)
         : await sumMismatch(session, figures, summedSlot(slots, name), name, text, choices.get(name));
     if (mismatch)
-      return new Hold(
-        'control-mismatch',
-        `its trailer (${placeOf(table.layout, trailer.line)}) ${mismatch}. ${resend(entity)}`,
-      );
+      return new Hold({
+        kind: 'trailer-mismatch',
+        place: placeIn(table.layout, trailer.line),
+        mismatch,
+        file: entity.file,
+      });
   }
   return undefined;
 }
 
-function countMismatch({ rows }: Figures, text: string): string | undefined {
+function countMismatch({ rows }: Figures, text: string): TrailerMismatch | undefined {
   const agrees = DECIMAL_MARKS.some((mark) => {
     const amount = readNumber(text, mark);
     return amount && Number(scientific(amount)) === rows;
   });
-  return agrees ? undefined : `gives the count of rows as ${quoted(text)}, but the file has ${counted(rows, 'row')}`;
+  return agrees ? undefined : { figure: 'rows', stated: text, rows };
 }
 
 async function sumMismatch(
@@ -73,8 +73,8 @@ async function sumMismatch(
   name: string,
   text: string,
   choice?: Choice,
-): Promise<string | undefined> {
-  if (!slot) return `has a figure for ${name}, which is not a column of numbers`;
+): Promise<TrailerMismatch | undefined> {
+  if (!slot) return { figure: 'not-a-number', attribute: name };
   const subtotals = figures.subtotals.filter((subtotal) => subtotal.slot === slot.id);
   const sum = await totalOf(session, subtotals);
   const total = readNumber(sum, '.');
@@ -83,11 +83,11 @@ async function sumMismatch(
     .map((mark) => slot.reader.amount(text, mark) ?? readNumber(text, mark))
     .find(Boolean);
   if (stated && total && agree(stated, total, slot)) return undefined;
-  if (slot.rules.protect) return `gives a sum of ${name} that its rows do not add up to`;
-  const spoilt = subtotals.some(({ isSpoilt }) => isSpoilt) ? ', leaving out those that cannot be read' : '';
+  if (slot.rules.protect) return { figure: 'protected-sum', attribute: name };
+  const isPartial = subtotals.some(({ isSpoilt }) => isSpoilt);
   const shown =
     stated && slot.rules.impliedDecimals ? unitsText(toUnits(stated, decimalsOf(stated)), decimalsOf(stated)) : text;
-  return `gives the sum of ${name} as ${quoted(shown)}, but the rows add up to ${sum}${spoilt}`;
+  return { figure: 'sum', attribute: name, stated: shown, sum, isPartial };
 }
 
 /** Doubles are not exact, and neither is their sum. */
@@ -131,9 +131,5 @@ export async function footerHold(
     GROUP BY 1 HAVING NOT bool_or(${hasProblem(slots)}) ORDER BY 1 LIMIT 1`);
   const row = valid && complete[Number(valid.ordinal)];
   if (!row) return undefined;
-  return new Hold(
-    'bad-rows',
-    `${placeOf(table.layout, row.line)} is a valid row of data, but read.skipFooter would drop it as a footer, so the file may have been cut short. ` +
-      `Ask the provider to send it again, or lower read.skipFooter in ${entity.file}.`,
-  );
+  return new Hold({ kind: 'footer-is-data', place: placeIn(table.layout, row.line), file: entity.file });
 }

@@ -2,7 +2,7 @@ import type { Entity } from '../dictionary/entity.js';
 import type { ParquetFile } from '../engine/parquet.js';
 import type { Layout, Skipped } from '../layout/layout.js';
 import type { Column } from '../model/column.js';
-import type { Hold } from '../model/errors.js';
+import type { Hold } from '../model/hold.js';
 import type { Drift, Problem, RowCounts } from '../model/outcome.js';
 import type { Plan } from '../plan/plan.js';
 
@@ -32,7 +32,7 @@ export interface BadRow {
   /** As in the file, with protected values blanked. A misshapen row is one cell. */
   cells: string[];
   /** `cell` indexes `cells`; a problem with the row as a whole has none. */
-  problems: { cell?: number; attribute: string | null; code: string; message: string }[];
+  problems: { cell?: number; attribute: string | null; code: string; message: string; advice?: string }[];
 }
 
 /** All that was learned of a file, as far as it was read. Plain JSON, stored with the asset, with no protected value. */

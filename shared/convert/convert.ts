@@ -3,7 +3,7 @@ import type { Session } from '../engine/engine.js';
 import type { TextTable } from '../layout/layout.js';
 import { openTables } from '../layout/open.js';
 import type { Column } from '../model/column.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { storedColumn } from '../plan/columns.js';
 import { driftOf, mappingHold } from '../plan/drift.js';
 import { bindExpressions } from '../plan/expressions.js';
@@ -104,7 +104,7 @@ export async function judge(
   const tables = planned.map((table, index) => ({ ...table, ...(account.tables[index] as TableAccount) }));
   findings.tables = tables.map(({ table, plan, skipped }) => ({ layout: table.layout, plan, skipped }));
   findings.rows = rows;
-  findings.problems = problems.map(({ rank: _rank, sentence: _sentence, remedy: _remedy, ...problem }) => problem);
+  findings.problems = problems.map(({ rank: _rank, first: _first, ...problem }) => problem);
   findings.badRows = account.badRows;
 
   // A file that was cut short often ends in a bad row too, and the cut is the cause to name.

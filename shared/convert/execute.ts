@@ -2,10 +2,10 @@ import type { Session } from '../engine/engine.js';
 import { type ParquetFile, writeParquet } from '../engine/parquet.js';
 import type { Scan } from '../layout/layout.js';
 import { type Column, SYSTEM_COLUMNS } from '../model/column.js';
+import type { ProblemCode } from '../model/problems.js';
 import { checkedRows } from '../plan/compile.js';
 import { type PlannedTable, type Program, programFor } from '../plan/program.js';
 import { KEYLESS, storedRows } from '../plan/sql-output.js';
-import type { ProblemCode } from '../values/problems.js';
 import type { Choice, Evidence } from '../values/styles.js';
 import type { ConversionContext } from './conversion.js';
 

@@ -2,7 +2,8 @@ import type { Entity } from '../dictionary/entity.js';
 import { groupNames } from '../dictionary/regex.js';
 import type { Session } from '../engine/engine.js';
 import { literal } from '../engine/sql.js';
-import { Hold, messageOf } from '../model/errors.js';
+import { messageOf } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { checkedRows } from '../plan/compile.js';
 import { type Slot, withInputs } from '../plan/slots.js';
 import { valueColumn } from '../plan/sql-values.js';
@@ -42,10 +43,7 @@ export async function figuresOf(session: Session, execution: Execution, entity: 
 
 function holdIfTooLarge(error: unknown): never {
   if (!/^Out of Range Error: Overflow/.test(messageOf(error))) throw error;
-  throw new Hold(
-    'control-mismatch',
-    'a column that its trailer sums adds up to more than 38 digits. Ask the provider to check its values.',
-  );
+  throw new Hold({ kind: 'trailer-overflow' });
 }
 
 async function subtotalOf(session: Session, { program, scan, tally }: Execution, slot: Slot): Promise<Subtotal> {

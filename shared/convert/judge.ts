@@ -1,7 +1,6 @@
 import type { Entity } from '../dictionary/entity.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import type { RowCounts } from '../model/outcome.js';
-import { counted, figure, HEALS, listed } from '../model/wording.js';
 import type { Execution } from './execute.js';
 import type { Finding } from './problems.js';
 
@@ -26,44 +25,20 @@ const isPastLimit = (rows: RowCounts, { maxBadRows }: Entity) =>
 export const hasTooManyBadRows = (rows: RowCounts, entity: Entity): boolean =>
   entity.badRows === 'hold' ? badCount(rows) > 0 : isPastLimit(rows, entity);
 
-/** The settings under which the good rows would load, if there are any. */
-function leniency(rows: RowCounts, entity: Entity): string | undefined {
-  if (rows.loaded === 0) return undefined;
-  const settings = [
-    ...(entity.badRows === 'hold' ? ['badRows to reject'] : []),
-    ...(isPastLimit(rows, entity) ? [`maxBadRows to ${badCount(rows)} or more`] : []),
-  ];
-  return `set ${listed(settings)} to load the good rows`;
-}
-
 export function badRowsHold(rows: RowCounts, findings: Finding[], entity: Entity): Hold | undefined {
   if (!hasTooManyBadRows(rows, entity)) return undefined;
-  const bad = badCount(rows);
-  const { badRows, maxBadRows, file } = entity;
-  const limit =
-    badRows === 'hold'
-      ? ''
-      : `, more than maxBadRows allows (${'count' in maxBadRows ? figure(maxBadRows.count) : `${maxBadRows.percent}%`})`;
-  const told = findings.slice(0, CAUSES_TOLD);
-  const causes = told.map(
-    ({ sentence, count }) => sentence + (count > 1 ? ` (and ${figure(count - 1)} more like it)` : ''),
-  );
-  const untold = findings.length - told.length;
-  if (untold > 0) causes.push(`and ${counted(untold, 'other kind')} of problem`);
-  const remedy = told.find((finding) => finding.remedy)?.remedy;
-  const changes = [remedy, leniency(rows, entity)].filter(Boolean).join(', or ');
-  const outlook = remedy && findings.length > 1 ? 'the file is then tried again by itself.' : HEALS;
-  return new Hold(
-    'bad-rows',
-    `${figure(bad)} of its ${counted(rows.read, 'row')} ${bad === 1 ? 'is' : 'are'} bad${limit}: ${causes.join('; ')}. ` +
-      `Ask the provider for a corrected file${changes ? `, or in ${file} ${changes}; ${outlook}` : '.'}`,
-  );
+  return new Hold({
+    kind: 'bad-rows',
+    rows,
+    holdsAny: entity.badRows === 'hold',
+    exceeded: isPastLimit(rows, entity) ? entity.maxBadRows : undefined,
+    problems: findings.slice(0, CAUSES_TOLD).map(({ first, count }) => ({ ...first, count })),
+    kinds: findings.length,
+    file: entity.file,
+  });
 }
 
 export function emptySnapshotHold(rows: RowCounts, entity: Entity): Hold | undefined {
   if (rows.loaded + rows.filtered > 0 || entity.load !== 'snapshot' || entity.allowEmpty) return undefined;
-  return new Hold(
-    'empty-file',
-    `it has no ${rows.read > 0 ? 'good ' : ''}rows, and as a snapshot it would empty the table. If that is meant, set allowEmpty in ${entity.file}; ${HEALS}`,
-  );
+  return new Hold({ kind: 'empty-snapshot', read: rows.read, file: entity.file });
 }

@@ -1,16 +1,17 @@
 import type { Layout } from '../layout/layout.js';
+import type { Place } from '../model/outcome.js';
+import { placeText } from '../model/wording.js';
 import type { Plan } from '../plan/plan.js';
 import type { Slot } from '../plan/slots.js';
 
-function columnLetters(index: number): string {
-  return (index >= 26 ? columnLetters(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
-}
+export const placeIn = ({ sheet }: Layout, line: number, column?: number): Place => ({
+  sheet: sheet?.name,
+  line,
+  column,
+});
 
-/** `line 7`, or in a workbook `Orders!D3`. */
-export function placeOf({ sheet }: Layout, line: number, column?: number): string {
-  if (!sheet) return `line ${line}`;
-  return column === undefined ? `${sheet.name} row ${line}` : `${sheet.name}!${columnLetters(column)}${line}`;
-}
+export const placeOf = (layout: Layout, line: number, column?: number): string =>
+  placeText(placeIn(layout, line, column));
 
 /** The file's column that a slot's value came from. `at` is that of an unpivoted row. */
 export function columnOf({ source }: Slot, at?: number | null): number | undefined {

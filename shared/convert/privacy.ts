@@ -1,6 +1,7 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Layout, Skipped } from '../layout/layout.js';
-import { Hold, messageOf, UsageError } from '../model/errors.js';
+import { messageOf, UsageError } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { protectsAny } from '../plan/columns.js';
 import type { Plan } from '../plan/plan.js';
 import { HIDDEN } from '../plan/secrecy.js';
@@ -15,11 +16,7 @@ export function hidesHeader(layout: Layout, plan: Plan, entity: Entity): boolean
 }
 
 export function headerlessHold(entity: Entity): Hold {
-  return new Hold(
-    'missing-column',
-    'none of its headers matches an attribute. They are not shown, since they may be a row of protected data. ' +
-      `Ask the provider for a file with its header, or add aliases or set read.header in ${entity.file}.`,
-  );
+  return new Hold({ kind: 'headerless', file: entity.file });
 }
 
 /** DuckDB quotes the data that it fails on. Errors of these classes are about the machine, and quote none. */

@@ -1,13 +1,12 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
-import type { Problem } from '../model/outcome.js';
-import { quoted } from '../model/wording.js';
+import type { Place, Problem } from '../model/outcome.js';
+import { type CellProblem, cellProblem, type ProblemCode, type RowProblem, wordingOf } from '../model/problems.js';
 import { protectsAny } from '../plan/columns.js';
 import type { Slot } from '../plan/slots.js';
-import { type ProblemCode, wordingOf } from '../values/problems.js';
 import { type BadCells, findBadCells } from './bad-cells.js';
 import type { Execution, Tally } from './execute.js';
-import { columnOf, headerOf, placeOf, withLines } from './places.js';
+import { columnOf, headerOf, placeIn, placeOf, withLines } from './places.js';
 
 /** A table after its pass, with its bad rows found. */
 export interface Examined extends Execution {
@@ -19,8 +18,7 @@ export interface Finding extends Problem {
   /** Where it first occurs: the table, then the line. */
   rank: [number, number];
   /** Its first occurrence, in full. */
-  sentence: string;
-  remedy?: string;
+  first: { place: Place } & (CellProblem | RowProblem);
 }
 
 const EXAMPLES = 5;
@@ -104,9 +102,8 @@ async function cellProblems(session: Session, examined: Examined, index: number,
     }));
     const header = headerOf(slot, plan, own[0]?.place);
     const { name } = slot.rules;
-    const column = header === undefined ? name : `column ${quoted(header)}${header === name ? '' : ` (${name})`}`;
     const value = shown[0]?.value?.trim();
-    const { fault, remedy } = wordingOf(code, slot.rules, slot.reader.options);
+    const cell = { header, value, isImpossibleDate: code === 'not-a-date' && isImpossibleDate(value ?? '', slot) };
     return {
       attribute: name,
       header: slot.source.kind === 'column' ? slot.source.header : null,
@@ -115,8 +112,10 @@ async function cellProblems(session: Session, examined: Examined, index: number,
       count,
       examples: shown,
       rank: [index, Number(own[0]?.line)],
-      sentence: `${shown[0]?.place}, ${column}: ${value ? quoted(value) : 'the value'} ${fault}`,
-      remedy: code === 'not-a-date' && isImpossibleDate(value ?? '', slot) ? undefined : remedy,
+      first: {
+        place: placeIn(table.layout, Number(own[0]?.line), columnOf(slot, own[0]?.place)),
+        ...cellProblem(code, slot.rules, slot.reader.options, cell),
+      },
     };
   });
 }
@@ -132,26 +131,21 @@ async function shapeProblems(
   const groups = await session.rows<{
     code: string;
     count: string;
-    firsts: { line: string; message: string; raw: string | null }[];
+    firsts: { line: string; message: string; advice: string | null; raw: string | null }[];
   }>(`
-    SELECT code, count(*) AS count, min_by({'line': line, 'message': message, 'raw': ${raw}}, line, ${EXAMPLES}) AS firsts
+    SELECT code, count(*) AS count, min_by({'line': line, 'message': message, 'advice': advice, 'raw': ${raw}}, line, ${EXAMPLES}) AS firsts
     FROM ${scan.misshapen.rows} GROUP BY code`);
   return groups.map(({ code, count, firsts }) => {
     const examples = firsts.map(({ line, raw: value }) => ({ place: placeOf(table.layout, Number(line)), value }));
-    const message = firsts[0]?.message ?? '';
+    const problem = { code, message: firsts[0]?.message ?? '', advice: firsts[0]?.advice ?? undefined };
     return {
       attribute: null,
       header: null,
-      code,
-      message,
+      ...problem,
       count: Number(count),
       examples,
       rank: [index, Number(firsts[0]?.line)],
-      sentence: `${examples[0]?.place}: ${message.charAt(0).toLowerCase()}${message.slice(1).replace(/\.$/, '')}`,
-      remedy:
-        code === 'too-few-fields'
-          ? 'set read.shortRows to pad, if its exporter leaves out empty fields at the end'
-          : undefined,
+      first: { place: placeIn(table.layout, Number(firsts[0]?.line)), ...problem },
     };
   });
 }

@@ -53,7 +53,7 @@ async function rejectsOf(
     }
   }
   if (scan.misshapen?.count) {
-    const columns = `NULL::VARCHAR AS attribute, NULL::VARCHAR AS value, code, message, ${misshapenText(entity)} AS raw`;
+    const columns = `NULL::VARCHAR AS attribute, NULL::VARCHAR AS value, code, message || coalesce(' (' || advice || ')', '') AS message, ${misshapenText(entity)} AS raw`;
     files.push(await write(columns, scan.misshapen.rows));
   }
   return files;

@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import type { Engine } from '../engine/engine.js';
-import { Hold, type HoldCode, UsageError } from '../model/errors.js';
+import { UsageError } from '../model/errors.js';
+import { Hold, type HoldCode } from '../model/hold.js';
 import { listed } from '../model/wording.js';
 import { type Draft, entityOf, type Question, yamlOf } from './draft.js';
 import { draftEntity } from './entity.js';

@@ -1,7 +1,7 @@
 import type { Session } from '../engine/engine.js';
 import type { TextTable } from '../layout/layout.js';
 import { openTables } from '../layout/open.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { headerKey } from '../model/names.js';
 import { expandGzip } from '../readers/gzip.js';
 import { identify } from '../readers/identify.js';
@@ -15,9 +15,9 @@ const LIKELY_ENCODING = 'windows-1252';
 export class UnreadableSample extends Hold {
   constructor(
     readonly label: string,
-    { code, message }: Hold,
+    { cause }: Hold,
   ) {
-    super(code, message);
+    super(cause);
   }
 }
 

@@ -6,7 +6,7 @@ import type { Entity } from '../dictionary/entity.js';
 import { matchMask } from '../dictionary/mask.js';
 import { keyVariables } from '../dictionary/variables.js';
 import type { Session } from '../engine/engine.js';
-import type { Hold } from '../model/errors.js';
+import type { Hold } from '../model/hold.js';
 import { route } from '../routing/route.js';
 import type { LocalFile } from './local-files.js';
 

@@ -2,6 +2,7 @@ import { ForeignTable } from '../delta/state.js';
 import type { Dictionary } from '../dictionary/entity.js';
 import { shapeOf } from '../dictionary/shape.js';
 import { hasRows, placeOf, statusOf } from '../ledger/asset.js';
+import type { Hold } from '../model/hold.js';
 import { qualifiedName, type TableName } from '../model/table.js';
 import type { Fact, Shape } from '../table/fact.js';
 import { type Claim, tableOf } from './claim.js';
@@ -9,6 +10,7 @@ import { emptyFact, routedFact, type TableFact } from './facts.js';
 import type { Prepared } from './prepare.js';
 import type { Runtime } from './runtime.js';
 import { followStandings, followTable, type TableCommit } from './sync.js';
+import { withHold } from './verdict.js';
 import { withdrawalsOf } from './withdrawals.js';
 
 /** An attempt on its way through the commit. */
@@ -99,7 +101,7 @@ async function commitEntries(runtime: Runtime, dictionary: Dictionary, batch: Pe
     try {
       const committed = await runtime.tables.get(table).commit(facts, shape);
       const commit = { ...committed, table };
-      for (const [assetId, reason] of committed.refused) refuse(inBatch.get(assetId), reason, commit.version);
+      for (const [assetId, hold] of committed.refused) refuse(inBatch.get(assetId), hold, commit.version);
       // An owner's record takes its standing when it is finished, which saves a write.
       for (const owner of owners) owner.commits.push(commit);
       const ownerIds = new Set([...owners].map(({ claim }) => claim.asset.id));
@@ -117,9 +119,9 @@ async function commitEntries(runtime: Runtime, dictionary: Dictionary, batch: Pe
   }
 }
 
-function refuse(pending: Pending | undefined, message: string, refusedAt: number): void {
+function refuse(pending: Pending | undefined, hold: Hold, refusedAt: number): void {
   if (!pending) return;
-  pending.verdict = { ...pending.verdict, kind: 'held', rows: undefined, code: 'needs-rebuild', message, refusedAt };
+  pending.verdict = { ...withHold(pending.verdict, hold), rows: undefined, refusedAt };
 }
 
 /** Entries with no shape join any group of their table. Two entities that meet in one table commit apart. */

@@ -2,7 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import type { Session } from '../engine/engine.js';
 import { download, fileHash, originalKey } from '../ledger/archive.js';
 import type { Asset } from '../ledger/asset.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { MissingObject } from '../stores/object-store.js';
 import type { Runtime } from './runtime.js';
 

@@ -2,7 +2,7 @@ import type { Conversion } from '../convert/conversion.js';
 import { convertFile } from '../convert/convert.js';
 import type { Session } from '../engine/engine.js';
 import type { Asset, Precedence, Verdict } from '../ledger/asset.js';
-import { asHold, Hold } from '../model/errors.js';
+import { asHold, Hold } from '../model/hold.js';
 import { isZipArchive } from '../readers/zip.js';
 import type { Destination, Route } from '../routing/route-types.js';
 import type { Fact } from '../table/fact.js';
@@ -100,11 +100,7 @@ export async function storeConversion(
 }
 
 function crashHold({ crashes }: Claim): Hold {
-  return new Hold(
-    'too-large',
-    `${crashes} workers ran out of memory or time on it. Give the workers more memory and replay it, ` +
-      'or ask for it in smaller files.',
-  );
+  return new Hold({ kind: 'crashes', crashes });
 }
 
 async function vanishedVerdict(runtime: Runtime, asset: Asset, route: Route, at: Precedence): Promise<Verdict> {
@@ -114,9 +110,6 @@ async function vanishedVerdict(runtime: Runtime, asset: Asset, route: Route, at:
   if (!asset.hash && (await runtime.landing.head(asset.source.key))) {
     return { ...routedVerdict('ignored', route, at), message: 'it was replaced before it could be read' };
   }
-  const hold = new Hold(
-    'unreadable',
-    'it was deleted before it could be read. Drop it again, or undo it to dismiss it.',
-  );
+  const hold = new Hold({ kind: 'no-original', why: 'deleted' });
   return heldVerdict(route, at, hold);
 }

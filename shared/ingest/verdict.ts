@@ -1,5 +1,5 @@
 import type { Precedence, Verdict } from '../ledger/asset.js';
-import type { Hold } from '../model/errors.js';
+import { boundedCause, type Hold } from '../model/hold.js';
 import type { Route } from '../routing/route-types.js';
 
 /** All that the dictionary has to say about a key. While this stays the same, so does a hold. */
@@ -16,6 +16,9 @@ export function routedVerdict(kind: Verdict['kind'], route: Route, at: Precedenc
   return { ...verdict, entity: route.entity?.id, assetDate: route.kind === 'entity' ? route.assetDate : undefined };
 }
 
-export function heldVerdict(route: Route, at: Precedence, { code, message }: Hold): Verdict {
-  return { ...routedVerdict('held', route, at), code, message };
+export const heldVerdict = (route: Route, at: Precedence, hold: Hold): Verdict =>
+  withHold(routedVerdict('held', route, at), hold);
+
+export function withHold(verdict: Verdict, { code, message, cause }: Hold): Verdict {
+  return { ...verdict, kind: 'held', code, message, cause: boundedCause(cause) };
 }

@@ -7,7 +7,8 @@ import type { RowRules } from './row-rules.js';
 
 export const NOTE: RowProblem = {
   code: 'below-table',
-  message: 'the row looks like a note below the table (read.skipFooter or read.skipRows can leave it out)',
+  message: 'the row looks like a note below the table',
+  advice: 'read.skipFooter or read.skipRows can leave it out',
 };
 
 export const secondTable = (line: number): RowProblem => ({

@@ -1,4 +1,4 @@
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { checkUtf8, openingRows, readRange, type TextRange, wholeLines } from '../readers/delimited.js';
 import { CR, type Dialect, LF } from '../readers/delimited-fields.js';
 import { type DelimitedRow, Tokenizer } from '../readers/delimited-tokenizer.js';
@@ -66,7 +66,7 @@ export async function findDelimitedLayout(text: TextRange, settings: RowSettings
   const rows = head.filter(({ problem }) => !problem);
   const [first] = head;
   if (first?.problem && !rows.some(({ cells }) => names.hits(cells) > 0) && read.header === 'auto') {
-    throw new Hold('unreadable', `on line ${first.line}, ${first.problem.message}. Ask the provider to correct it.`);
+    throw new Hold({ kind: 'unreadable-start', line: first.line, problem: first.problem });
   }
   const found = findFrame({ rows, grid: false }, entity, names);
   const frame = entity ? found : withRaggedRows(found, all.filter(counts));

@@ -1,5 +1,5 @@
 import type { Entity } from '../dictionary/entity.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { unmarked } from '../readers/cells.js';
 import { LIMITS } from '../readers/limits.js';
 import { extentOf, padded, type SourceRow } from '../readers/source-row.js';
@@ -43,14 +43,12 @@ export const headless = (width: number): Frame => ({
   hashComments: false,
 });
 
-export const emptyFile = (): Hold =>
-  new Hold('empty-file', 'it has no header and no rows, as when an export fails. Ask the provider to send it again.');
+export const emptyFile = (): Hold => new Hold({ kind: 'empty-file' });
 
 export function findFrame(head: Head, entity: Entity | undefined, names: ExpectedNames): Frame {
   const frame = entity?.read.header === 'none' ? withoutHeader(head, names) : withHeader(head, entity, names);
   if (frame.width <= LIMITS.columns) return frame;
-  const limit = LIMITS.columns.toLocaleString('en');
-  throw new Hold('too-large', `it has more than ${limit} columns. Ask the provider to send them as rows instead.`);
+  throw new Hold({ kind: 'over-limit', limit: 'columns', most: LIMITS.columns });
 }
 
 function withHeader(head: Head, entity: Entity | undefined, names: ExpectedNames): Frame {
@@ -92,22 +90,14 @@ function mayBeRenamed({ missingColumns, newColumns, attributes }: Entity, names:
 function noHeader(entity: Entity, names: ExpectedNames, first: SourceRow | undefined): Hold {
   const expected = names.attributes.map(({ name }) => name);
   const secret = [...entity.attributes, ...entity.patterns].some(({ protect }) => protect);
-  const what = expected.length > 0 ? `names any of ${expected.slice(0, 12).join(', ')}` : 'looks like a header';
-  const start = first && !secret ? ` (line ${first.line} is ${JSON.stringify(first.text.slice(0, 120))})` : '';
-  return new Hold(
-    'missing-column',
-    `no row near the top ${what}${start}. In ${entity.file}, add aliases if the columns have other names, ` +
-      "or set read.header to the header's line number, or to none if the file has no header.",
-  );
+  const start = first && !secret ? { line: first.line, text: first.text.slice(0, 120) } : undefined;
+  return new Hold({ kind: 'no-header', expected, first: start, file: entity.file });
 }
 
 function declaredHeader(rows: SourceRow[], lines: number[]): SourceRow[] {
   const header = rows.filter(({ line }) => lines.includes(line));
   if (header.length > 0) return header;
-  throw new Hold(
-    'missing-column',
-    `read.header puts the header on line ${lines.join(' and ')}, but no row starts there. Correct it, or set it to auto.`,
-  );
+  throw new Hold({ kind: 'header-not-there', lines });
 }
 
 export const trimmedCells = (cells: string[]): string[] =>

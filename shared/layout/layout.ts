@@ -44,7 +44,7 @@ export interface Scan {
    * knows the `count` of the rows.
    */
   lines(count?: number): Promise<string>;
-  /** Rows that are data but do not fit, as a relation `(line BIGINT, code VARCHAR, message VARCHAR, raw VARCHAR)`. */
+  /** Rows that are data but do not fit, as a relation of `line` BIGINT, and `code`, `message`, `advice` and `raw`. */
   misshapen?: { count: number; rows: string };
   skipped: Skipped[];
   /** The rows dropped by `skipFooter` that have as many cells as the table. */

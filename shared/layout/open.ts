@@ -1,6 +1,6 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { decodeFile, encodingOf } from '../readers/decode.js';
 import { wholeText } from '../readers/delimited.js';
 import { expandGzip } from '../readers/gzip.js';
@@ -25,8 +25,7 @@ export async function openTables(session: Session, path: string, entity: Entity 
     const tables = await openTables(session, expanded, entity);
     return tables.map((table) => ({ ...table, layout: { ...table.layout, gzip: true } }));
   }
-  if (kind === 'zip')
-    throw new Hold('unreadable', 'it is a zip archive, not one table. Deliver it as a plain .zip, or unpack it.');
+  if (kind === 'zip') throw new Hold({ kind: 'zip-as-table' });
   if (kind === 'text') return [await openText(session, path, settings)];
   const { openWorkbook } = await import('../readers/workbook/open.js');
   return sheetTables(session, (await openWorkbook(path)).sheets, settings);

@@ -1,6 +1,6 @@
 import { DEFAULT_READ, type Entity, type ReadOptions } from '../dictionary/entity.js';
 import { compileRegex } from '../dictionary/regex.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { unmarked } from '../readers/cells.js';
 import { extentOf, padded, type RowProblem, type SourceRow } from '../readers/source-row.js';
 import { type Frame, trimmedCells } from './header.js';
@@ -34,7 +34,8 @@ const MOST_NAMES = 100;
 
 const ABOVE_HEADER: RowProblem = {
   code: 'above-header',
-  message: 'the row is above the header but looks like data (if it is a title, set read.header or read.skipRows)',
+  message: 'the row is above the header but looks like data',
+  advice: 'if it is a title, set read.header or read.skipRows',
 };
 
 /** What a row is, in a table whose frame is known. */
@@ -64,10 +65,7 @@ export class RowRules {
     if (reason || row.plain) return reason;
     if (this.repeatsHeader(row.cells)) return 'repeated-header';
     if (this.reordersHeader(row.cells)) {
-      throw new Hold(
-        'unreadable',
-        `line ${row.line} repeats the header with its columns in another order, as when different exports are joined. Ask the provider to send them as separate files.`,
-      );
+      throw new Hold({ kind: 'reordered-header', line: row.line });
     }
     return frame.hashComments && row.text.startsWith('# ') && this.misfit(row) ? 'comment' : undefined;
   }
@@ -82,7 +80,11 @@ export class RowRules {
     const counts = `the row has ${count} ${count === 1 ? 'field' : 'fields'} where ${header ? 'the header has' : 'there should be'} ${width}`;
     return count > width
       ? { code: 'too-many-fields', message: counts }
-      : { code: 'too-few-fields', message: `${counts} (read.shortRows: pad allows for empty ones left off the end)` };
+      : {
+          code: 'too-few-fields',
+          message: counts,
+          advice: 'read.shortRows: pad allows for empty ones left off the end',
+        };
   }
 
   /** Exactly as many as the table has. */

@@ -1,6 +1,6 @@
 import { matchMask } from '../dictionary/mask.js';
 import type { Session } from '../engine/engine.js';
-import { Hold } from '../model/errors.js';
+import { Hold, type SheetList } from '../model/hold.js';
 import { type Row, type Sheet, unmarked } from '../readers/cells.js';
 import type { SourceBatches, SourceRow } from '../readers/source-row.js';
 import { cellTable } from './cell-table.js';
@@ -32,11 +32,10 @@ interface Candidate extends Head {
   variables: Record<string, string>;
 }
 
-const listed = (sheets: Sheet[]): string =>
-  sheets
-    .slice(0, 20)
-    .map(({ name, hidden }) => `"${name}"${hidden ? ' (hidden)' : ''}`)
-    .join(', ') + (sheets.length > 20 ? ` and ${sheets.length - 20} more` : '');
+const listed = (sheets: Sheet[]): SheetList => ({
+  sheets: sheets.map(({ name, hidden }) => ({ name, hidden })),
+  count: sheets.length,
+});
 
 export async function sheetTables(session: Session, sheets: Sheet[], settings: RowSettings): Promise<TextTable[]> {
   const names = new ExpectedNames(settings.entity);
@@ -57,7 +56,7 @@ function inSheet<T>(sheet: Sheet, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof Hold ? new Hold(error.code, `in sheet "${sheet.name}", ${error.message}`) : error;
+    throw error instanceof Hold ? new Hold({ ...error.cause, sheet: sheet.name }) : error;
   }
 }
 
@@ -69,10 +68,7 @@ async function candidatesOf(sheets: Sheet[], settings: RowSettings): Promise<Can
     return variables && !sheet.hidden ? { sheet, variables } : [];
   });
   if (mask && matching.length === 0) {
-    throw new Hold(
-      'ambiguous-sheet',
-      `no visible sheet matches "${mask}"; it has ${listed(sheets)}. Correct read.sheet in ${settings.entity?.file}.`,
-    );
+    throw new Hold({ kind: 'no-sheet-fits', mask, ...listed(sheets), file: settings.entity?.file });
   }
   const candidates: Candidate[] = [];
   for (const match of matching) {
@@ -82,10 +78,7 @@ async function candidatesOf(sheets: Sheet[], settings: RowSettings): Promise<Can
   if (candidates.length > 0) return candidates;
   const hidden = sheets.filter((sheet) => sheet.hidden);
   if (hidden.length === 0) throw emptyFile();
-  throw new Hold(
-    'empty-file',
-    `its visible sheets are empty, and ${listed(hidden)} is not read. Ask the provider to unhide the data.`,
-  );
+  throw new Hold({ kind: 'only-hidden-sheets', ...listed(hidden) });
 }
 
 async function headOf(sheet: Sheet, settings: RowSettings): Promise<SourceRow[]> {
@@ -113,11 +106,8 @@ function choose(candidates: Candidate[], { entity }: RowSettings, names: Expecte
   const withRows = fitting.filter(({ candidate, header }) => header?.rows.at(-1) !== candidate.rows.at(-1));
   const rivals = (withRows.length > 0 ? withRows : fitting.slice(0, 1)).map(({ candidate }) => candidate);
   if (rivals.length === 1) return rivals;
-  throw new Hold(
-    'ambiguous-sheet',
-    `the sheets ${listed((rivals.length > 0 ? rivals : candidates).map(({ sheet }) => sheet))} could each hold the data. ` +
-      `Set read.sheet in ${entity.file} to one name, or to a mask such as "*" to read them all.`,
-  );
+  const doubted = (rivals.length > 0 ? rivals : candidates).map(({ sheet }) => sheet);
+  throw new Hold({ kind: 'several-sheets', ...listed(doubted), file: entity.file });
 }
 
 /** A sheet leaves out its empty rows, but the record lists them. */

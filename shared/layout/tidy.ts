@@ -100,7 +100,7 @@ export class Tidier {
     if (!findings && this.suspects.warrantReview(sample, endsTable ? waiting : [], endLine))
       this.doubt = { sample, endLine };
     if (last) this.place(last, verdict);
-    const problems = ["line: 'BIGINT'", "code: 'VARCHAR'", "message: 'VARCHAR'", "raw: 'VARCHAR'"];
+    const problems = ["line: 'BIGINT'", "code: 'VARCHAR'", "message: 'VARCHAR'", "advice: 'VARCHAR'", "raw: 'VARCHAR'"];
     return {
       rows: this.store.relation(),
       lines: async () => this.lines.relation(["ordinal: 'BIGINT'", "line: 'BIGINT'"]),
@@ -139,7 +139,7 @@ export class Tidier {
     const problem = rest && row.line >= rest.line ? rest.problem : (verdict ?? this.rules.misfit(row));
     if (problem) {
       this.misshapenCount++;
-      this.misshapen.addCells([String(row.line), problem.code, problem.message, row.text]);
+      this.misshapen.addCells([String(row.line), problem.code, problem.message, problem.advice ?? '', row.text]);
       return;
     }
     if (row.line !== this.expectedLine) this.lines.addCells([String(this.ordinal), String(row.line)]);

@@ -12,15 +12,14 @@ const TOLERANCE = 1e-13;
 
 export const WRONG_TOTAL: RowProblem = {
   code: 'wrong-total',
-  message:
-    'the row looks like totals, but its figures are not the sums of the rows above (read.skipRows can leave it out)',
+  message: 'the row looks like totals, but its figures are not the sums of the rows above',
+  advice: 'read.skipRows can leave it out',
 };
 
 export const DOUBTFUL_TOTAL: RowProblem = {
   code: 'doubtful-total',
-  message:
-    'the row has the sums of the rows above, so it may be totals ' +
-    '(read.skipRows can leave it out; if it is data, list its label under allowed or map)',
+  message: 'the row has the sums of the rows above, so it may be totals',
+  advice: 'read.skipRows can leave it out; if it is data, list its label under allowed or map',
 };
 
 export type TotalsVerdict = 'totals' | RowProblem;

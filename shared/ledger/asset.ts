@@ -1,4 +1,4 @@
-import type { HoldCode } from '../model/errors.js';
+import type { Cause, HoldCode } from '../model/hold.js';
 import type { Drift, Outcome, RowCounts, Status } from '../model/outcome.js';
 import type { Standing, TableName } from '../model/table.js';
 import type { Source } from './identity.js';
@@ -39,6 +39,8 @@ export interface Verdict {
   drift?: Drift;
   code?: HoldCode;
   message?: string;
+  /** Why it was held, with long lists and texts cut short. Records of release 0.1.0 have none. */
+  cause?: Cause;
   /** The version of its table that held it as `needs-rebuild`. */
   refusedAt?: number;
 }

@@ -1,4 +1,4 @@
-import type { HoldCode } from './errors.js';
+import type { HoldCode } from './hold.js';
 
 /** `unpacked` is a zip: its members are assets of their own, and are reported in its place. */
 export type Status = 'loaded' | 'held' | 'duplicate' | 'ignored' | 'superseded' | 'undone' | 'unpacked';
@@ -20,6 +20,14 @@ export interface Drift {
   suggestions?: { header: string; attribute: string }[];
 }
 
+/** A row or a cell of a file. */
+export interface Place {
+  sheet?: string;
+  line: number;
+  /** From 0. */
+  column?: number;
+}
+
 export interface Problem {
   /** Null for misshapen rows. */
   attribute: string | null;
@@ -27,6 +35,8 @@ export interface Problem {
   code: string;
   /** In plain words, for the provider. */
   message: string;
+  /** A setting that would let the row through. It is not for the provider. */
+  advice?: string;
   count: number;
   /** `place` is `line 7`, or a cell such as `Orders!D3`. */
   examples: { place: string; value: string | null }[];

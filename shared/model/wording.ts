@@ -1,3 +1,5 @@
+import type { Place } from './outcome.js';
+
 const LONGEST_SHOWN = 80;
 
 /** A value or header for a message: in quotes, on one line, and cut short if it is long. */
@@ -16,4 +18,19 @@ export function listed(items: string[], conjunction = 'and', most = 12): string 
   return shown.length > 1 ? `${shown.slice(0, -1).join(', ')} ${conjunction} ${shown.at(-1)}` : shown.join('');
 }
 
-export const HEALS = 'the file will then load by itself.';
+/** Cuts a text short, but never in the middle of a character. */
+export const shortened = (text: string, length: number): string =>
+  text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : text;
+
+export const sizeInWords = (bytes: number): string =>
+  bytes >= 2 ** 30 ? `${+(bytes / 2 ** 30).toFixed(1)} GiB` : `${Math.ceil(bytes / 2 ** 20)} MiB`;
+
+function columnLetters(index: number): string {
+  return (index >= 26 ? columnLetters(Math.floor(index / 26) - 1) : '') + String.fromCharCode(65 + (index % 26));
+}
+
+/** `line 7`, or in a workbook `Orders!D3`. */
+export function placeText({ sheet, line, column }: Place): string {
+  if (sheet === undefined) return `line ${line}`;
+  return column === undefined ? `${sheet} row ${line}` : `${sheet}!${columnLetters(column)}${line}`;
+}

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { literal, sqlType } from '../engine/sql.js';
 import type { ColumnType } from '../model/column.js';
 import { UsageError } from '../model/errors.js';
-import type { ProblemCode } from '../values/problems.js';
+import type { ProblemCode } from '../model/problems.js';
 import { LOCAL_TIME, type Reading, type ValueReader } from '../values/reader.js';
 import type { Slot } from './slots.js';
 

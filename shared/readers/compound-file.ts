@@ -1,14 +1,10 @@
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { readBytes } from './bytes.js';
 import { notRead } from './signatures.js';
 
 const ENTRY_BYTES = 128;
 
-export const passwordProtected = (): Hold =>
-  new Hold(
-    'unreadable',
-    'it is a password-protected workbook or other Office file. Ask the provider to send it without a password.',
-  );
+export const passwordProtected = (): Hold => new Hold({ kind: 'password' });
 
 /**
  * Tells the other Office files from xls by the first sector of the container's directory, which names the main

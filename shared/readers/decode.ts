@@ -1,5 +1,5 @@
 import { getBOMEncoding, normalizeEncoding } from '@exodus/bytes/encoding-lite.js';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { type ByteSource, fileSource, readBytes, writeChunks } from './bytes.js';
 
 /** The standard name of the file's encoding: the one that its byte-order mark names, or else the declared one. */
@@ -30,11 +30,8 @@ export async function* decodeText(source: ByteSource, encoding: string, firstLin
       sound += text.length;
       return text;
     } catch {
-      throw new Hold(
-        'bad-encoding',
-        `line ${firstLine + (await linesBeforeBadBytes(source, encoding, sound))} has bytes that are not ${encoding} text. ` +
-          "Set read.encoding to the file's encoding (for a CSV from Excel, often windows-1252), or ask the provider for UTF-8.",
-      );
+      const line = firstLine + (await linesBeforeBadBytes(source, encoding, sound));
+      throw new Hold({ kind: 'bad-bytes', line, encoding });
     }
   }
 

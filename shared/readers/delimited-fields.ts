@@ -21,7 +21,8 @@ export const UNCLOSED_QUOTE: RowProblem = {
 
 const ESCAPED_QUOTE: RowProblem = {
   code: 'stray-quote',
-  message: "a quote inside a field follows a backslash (if that is meant as an escape, set read.escape to '\\')",
+  message: 'a quote inside a field follows a backslash',
+  advice: "if that is meant as an escape, set read.escape to '\\'",
 };
 
 export interface Fields {

@@ -1,7 +1,8 @@
 import { renameSync, rmSync, statSync } from 'node:fs';
 import { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import { Hold, hasErrorCode, messageOf } from '../model/errors.js';
+import { hasErrorCode, messageOf } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { type ByteSource, CHUNK_BYTES, fileSource, inflated, readBytes, writeChunks } from './bytes.js';
 import { checkExpansion, LIMITS } from './limits.js';
 import { isGzip } from './signatures.js';
@@ -14,7 +15,7 @@ export async function expandGzip(path: string, target: string): Promise<void> {
     await writeChunks(target, gunzipped(fileSource(path), size));
     for (let depth = 1; isGzip(readBytes(target, 3)); depth++) {
       if (depth > LIMITS.nesting) {
-        throw new Hold('too-large', `it is gzipped ${depth + 1} times or more. Ask the provider to compress it once.`);
+        throw new Hold({ kind: 'over-limit', limit: 'gzip-nesting', most: LIMITS.nesting });
       }
       renameSync(target, inner);
       await writeChunks(target, gunzipped(fileSource(inner), size));
@@ -47,8 +48,4 @@ export async function* gunzipped(source: ByteSource, deliveredBytes: number): As
   }
 }
 
-const damaged = (reason: string) =>
-  new Hold(
-    'unreadable',
-    `it is a gzip file that is cut short or damaged (${reason}). Ask the provider to send it again.`,
-  );
+const damaged = (reason: string) => new Hold({ kind: 'damaged', container: 'gzip', reason });

@@ -1,4 +1,4 @@
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { readText } from './decode.js';
 import { LIMITS, rowTooLong } from './limits.js';
 import type { Line } from './lines.js';
@@ -44,8 +44,4 @@ export async function* readArrayElements(path: string): AsyncGenerator<Line[]> {
   if (depth > 0) throw notOneArray('it never closes, so the file may be cut short');
 }
 
-const notOneArray = (reason: string) =>
-  new Hold(
-    'unreadable',
-    `it starts as a JSON array, but ${reason}. Ask the provider for one object on each line, or one array of objects.`,
-  );
+const notOneArray = (reason: string) => new Hold({ kind: 'broken-json-array', reason });

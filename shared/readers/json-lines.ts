@@ -1,4 +1,4 @@
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { readBytes } from './bytes.js';
 import type { Row } from './cells.js';
 import { readArrayElements } from './json-array.js';
@@ -30,10 +30,7 @@ export const looksLikeJson = (start: string): boolean =>
 export async function openJsonLines(path: string): Promise<JsonLines> {
   const start = readBytes(path, 4096).toString().trimStart();
   if (/^\{\s*[\r\n]\s*"/.test(start)) {
-    throw new Hold(
-      'unreadable',
-      'it is a JSON object that is spread over many lines. Ask the provider for one object on each line, or one array of objects.',
-    );
+    throw new Hold({ kind: 'spread-json' });
   }
   const records = () => (start.startsWith('[') ? readArrayElements(path) : readLines(path));
   const header = await findKeys(records());
@@ -95,8 +92,4 @@ async function findKeys(records: AsyncIterable<Line[]>): Promise<string[]> {
 }
 
 const tooManyKeys = (line: number) =>
-  new Hold(
-    'too-large',
-    `by line ${line} its objects have more than ${LIMITS.columns} different keys, the limit for columns. ` +
-      'Ask the provider for objects whose keys are field names, not values.',
-  );
+  new Hold({ kind: 'line-over-limit', limit: 'json-keys', most: LIMITS.columns, line });

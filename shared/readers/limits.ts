@@ -1,4 +1,4 @@
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 
 export const MiB = 2 ** 20;
 const GiB = 2 ** 30;
@@ -24,21 +24,12 @@ export const LIMITS = {
   mergedColumns: 5_000_000,
 } as const;
 
-export const sizeInWords = (bytes: number): string =>
-  bytes >= GiB ? `${+(bytes / GiB).toFixed(1)} GiB` : `${Math.ceil(bytes / MiB)} MiB`;
+export { sizeInWords } from '../model/wording.js';
 
 export function checkExpansion(packedBytes: number, expandedBytes: number): void {
   if (expandedBytes <= Math.max(LIMITS.expandedBytes, packedBytes * LIMITS.expansionRatio)) return;
-  throw new Hold(
-    'too-large',
-    `it expands to more than ${sizeInWords(LIMITS.expandedBytes)} and to more than ${LIMITS.expansionRatio} times ` +
-      'its size, which real data hardly does. Ask the provider to check it, and to send it uncompressed or in parts.',
-  );
+  throw new Hold({ kind: 'expands-too-far', mostBytes: LIMITS.expandedBytes, mostRatio: LIMITS.expansionRatio });
 }
 
 export const rowTooLong = (line: number): Hold =>
-  new Hold(
-    'too-large',
-    `line ${line} is longer than the limit of ${sizeInWords(LIMITS.rowBytes)}. ` +
-      'Ask the provider for a file with a line break after each row.',
-  );
+  new Hold({ kind: 'line-over-limit', limit: 'row-bytes', most: LIMITS.rowBytes, line });

@@ -1,5 +1,5 @@
 // biome-ignore-all lint/suspicious/noControlCharactersInRegex: signatures are made of such bytes
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 
 const ASK_FOR_DATA = 'Ask the provider for the data as CSV, JSON Lines or an Excel workbook.';
 const ASK_FOR_ZIP = 'Ask the provider to use zip or gzip, or no compression.';
@@ -40,8 +40,7 @@ const MARKUP: [start: RegExp, what: string, fix: string][] = [
   [/^\s*<\?xml\s/, 'an XML document', ASK_FOR_DATA],
 ];
 
-export const notRead = (what: string, fix = ASK_FOR_DATA): Hold =>
-  new Hold('unreadable', `it is ${what}, which Landfall does not read. ${fix}`);
+export const notRead = (what: string, fix = ASK_FOR_DATA): Hold => new Hold({ kind: 'not-read', what, fix });
 
 export const isGzip = (start: Buffer): boolean => start[0] === 0x1f && start[1] === 0x8b && start[2] === 8;
 
@@ -78,12 +77,9 @@ export function checkIsText(start: Buffer, encoding: string): void {
     throw notRead('binary data of an unknown kind, perhaps encrypted or with packed decimals');
   }
   if (start.length > 0 && start.every((byte) => byte === 0)) {
-    throw new Hold('unreadable', 'it starts with nothing but zero bytes. Ask the provider to send it again.');
+    throw new Hold({ kind: 'zero-bytes' });
   }
   if (/^(?:[^\0]\0){4}|^(?:\0[^\0]){4}/.test(bytes) && share(/\0/g) > 0.3) {
-    throw new Hold(
-      'bad-encoding',
-      `every second byte is zero, so it is not ${encoding} text. If it is UTF-16, set read.encoding to utf-16le or utf-16be.`,
-    );
+    throw new Hold({ kind: 'wide-text', encoding });
   }
 }

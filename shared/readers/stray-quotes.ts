@@ -14,9 +14,8 @@ type RowInBytes = SourceRow & { bytes: Buffer; start: number; span: number };
 
 const JOINED_ROWS: RowProblem = {
   code: 'unclosed-quote',
-  message:
-    'a quote opens a field that takes in the next lines, though each looks like a row ' +
-    `(set read.quote to '"' if they are one value, or to '' if nothing is quoted)`,
+  message: 'a quote opens a field that takes in the next lines, though each looks like a row',
+  advice: `set read.quote to '"' if they are one value, or to '' if nothing is quoted`,
 };
 
 /** Two unrelated quotes, such as inch or ditto marks, can pass for one field of several lines. */

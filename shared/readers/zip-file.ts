@@ -2,7 +2,8 @@ import { isUtf8 } from 'node:buffer';
 import { createReadStream } from 'node:fs';
 import { crc32, createInflateRaw, inflateRawSync } from 'node:zlib';
 import yauzl from 'yauzl';
-import { Hold, messageOf } from '../model/errors.js';
+import { messageOf } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { CHUNK_BYTES, inflated, isMachineFault, readBytes } from './bytes.js';
 import { LIMITS } from './limits.js';
 import { notRead } from './signatures.js';
@@ -39,7 +40,7 @@ export class ZipFile {
       for await (const entry of zip.eachEntry()) members.push({ name: nameOf(entry), entry });
       return new ZipFile(path, zip.fileSize, members);
     } catch (error) {
-      throw asHold(error, 'its list of contents cannot be read');
+      throw asHold(error);
     } finally {
       zip?.close();
     }
@@ -68,7 +69,7 @@ export class ZipFile {
       }
       if (size !== member.entry.uncompressedSize || crc !== member.entry.crc32) throw new Error('wrong checksum');
     } catch (error) {
-      throw asHold(error, `${JSON.stringify(member.name)} in it cannot be read`);
+      throw asHold(error, member.name);
     }
   }
 
@@ -101,10 +102,7 @@ export function kindOfZip(zip: ZipFile): 'archive' | 'xlsx' | 'xlsb' | 'ods' {
 
 export function checkReadable({ name, entry }: ZipMember): void {
   if (entry.isEncrypted()) {
-    throw new Hold(
-      'unreadable',
-      `it is a password-protected zip (${JSON.stringify(name)} is encrypted). Ask the provider to send it without a password.`,
-    );
+    throw new Hold({ kind: 'password', member: name });
   }
   if (entry.compressionMethod !== STORED && entry.compressionMethod !== DEFLATED) {
     const method = { 9: 'Deflate64', 12: 'bzip2', 14: 'LZMA', 93: 'zstd' }[entry.compressionMethod];
@@ -116,10 +114,7 @@ export function checkReadable({ name, entry }: ZipMember): void {
 }
 
 export const tooManyMembers = (): Hold =>
-  new Hold(
-    'too-large',
-    `it is a zip of more than ${LIMITS.zipMembers} files. Ask the provider to send several smaller zips.`,
-  );
+  new Hold({ kind: 'over-limit', limit: 'zip-members', most: LIMITS.zipMembers });
 
 const partKey = (name: string) => name.toLowerCase().replace(/^\//, '');
 
@@ -128,13 +123,10 @@ function nameOf({ generalPurposeBitFlag: flags, fileNameRaw, extraFields }: yauz
   return yauzl.getFileNameLowLevel(isUtf8(fileNameRaw) ? flags | UTF8_NAME : flags, fileNameRaw, extraFields, false);
 }
 
-function asHold(error: unknown, what: string): unknown {
+function asHold(error: unknown, member?: string): unknown {
   if (error instanceof Hold || isMachineFault(error)) return error;
   const reason = messageOf(error)
     .replace(/[.:].*/s, '')
     .toLowerCase();
-  return new Hold(
-    'unreadable',
-    `it is a zip or a workbook that is cut short or damaged: ${what} (${reason}). Ask the provider to send it again.`,
-  );
+  return new Hold({ kind: 'damaged', container: 'zip', reason, member });
 }

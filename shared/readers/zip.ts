@@ -1,6 +1,6 @@
 import { mkdirSync, rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { readBytes, writeChunks } from './bytes.js';
 import { checkExpansion, LIMITS } from './limits.js';
 import { isZip } from './signatures.js';
@@ -59,7 +59,7 @@ export async function unpackZip(path: string, folder: string): Promise<Unpacked[
   try {
     await unpack(outer, '.', 0);
     if ([...unpacked.keys()].every(isFinderLitter)) {
-      throw new Hold('empty-file', 'it is a zip with no files in it. Ask the provider to send it again.');
+      throw new Hold({ kind: 'empty-zip' });
     }
   } catch (error) {
     for (const target of written) rmSync(target, { force: true });
@@ -82,15 +82,6 @@ function safeName(name: string): string {
   return steps.filter((step) => !['', '.', '..'].includes(step)).join('/') || 'unnamed';
 }
 
-const sameName = (name: string) =>
-  new Hold(
-    'unreadable',
-    `it is a zip with two files named ${JSON.stringify(name)}, so one would replace the other. ` +
-      'Ask the provider to give each file its own name.',
-  );
+const sameName = (name: string) => new Hold({ kind: 'same-member-name', member: name });
 
-const nestedTooDeep = () =>
-  new Hold(
-    'too-large',
-    `it has zips within zips more than ${LIMITS.nesting} deep. Ask the provider to put the files in one zip.`,
-  );
+const nestedTooDeep = () => new Hold({ kind: 'over-limit', limit: 'zip-nesting', most: LIMITS.nesting });

@@ -1,5 +1,6 @@
 import type { Style, Worksheet } from 'exceljs';
 import { cellText } from '../exports/cell-text.js';
+import { shortened } from '../model/wording.js';
 
 /** Enough to recognize a value by, and far below what a cell holds. */
 const SHOWN_LENGTH = 2000;
@@ -30,9 +31,6 @@ export const PAGE: Partial<Worksheet['pageSetup']> = { orientation: 'landscape',
 
 export type Cell = [value: string | number, style: keyof typeof STYLES];
 
-export const shortened = (text: string, length = SHOWN_LENGTH): string =>
-  text.length > length ? `${text.slice(0, length).replace(/[\ud800-\udbff]$/, '')}…` : text;
-
 /** With `wide`, the last cell reaches to the sheet's last column. */
 export function addRow(sheet: Worksheet, cells: Cell[], { wide = false } = {}): void {
   const row = sheet.addRow([]);
@@ -41,7 +39,7 @@ export function addRow(sheet: Worksheet, cells: Cell[], { wide = false } = {}): 
     const cell = row.getCell(index + 1);
     cell.style = STYLES[style];
     if (value === '') return;
-    cell.value = typeof value === 'string' ? cellText(shortened(value)) : value;
+    cell.value = typeof value === 'string' ? cellText(shortened(value, SHOWN_LENGTH)) : value;
     const columns = sheet.columns.slice(index, wide && index === cells.length - 1 ? undefined : index + 1);
     const width = columns.reduce((sum, column) => sum + (column.width ?? 0), 0);
     height = Math.max(height, heightOf(cell.text, STYLES[style], width));

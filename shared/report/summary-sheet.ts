@@ -1,10 +1,10 @@
 import { posix } from 'node:path';
 import type { Workbook, Worksheet } from 'exceljs';
 import type { Findings } from '../convert/conversion.js';
-import type { Outcome, Problem } from '../model/outcome.js';
-import { figure } from '../model/wording.js';
-import { addRow, type Cell, PAGE, shortened } from './cells.js';
-import { badRowCount, columnName, sentence, summaryLines } from './wording.js';
+import type { Problem } from '../model/outcome.js';
+import { figure, shortened } from '../model/wording.js';
+import { addRow, type Cell, PAGE } from './cells.js';
+import { badRowCount, columnName, type Reported, sentence, summaryLines } from './wording.js';
 
 const EXAMPLE_LENGTH = 60;
 
@@ -13,7 +13,7 @@ const example = ({ place, value }: Problem['examples'][number]) =>
 
 const addWideRow = (sheet: Worksheet, cells: Cell[]) => addRow(sheet, cells, { wide: true });
 
-export function addSummarySheet(workbook: Workbook, outcome: Outcome, findings: Findings): void {
+export function addSummarySheet(workbook: Workbook, outcome: Reported, findings: Findings): void {
   const sheet = workbook.addWorksheet('Summary', { views: [{ showGridLines: false }], pageSetup: PAGE });
   sheet.columns = [24, 50, 10, 44].map((width) => ({ width }));
   addWideRow(sheet, [[`Delivery report for ${posix.basename(outcome.key)}`, 'title']]);

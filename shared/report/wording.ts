@@ -1,15 +1,17 @@
 import type { Findings } from '../convert/conversion.js';
-import type { HoldCode } from '../model/errors.js';
+import type { Cause, HoldCode } from '../model/hold.js';
+import { faultOf, subjectOf } from '../model/hold-wording.js';
 import type { Outcome, Status } from '../model/outcome.js';
 import { figure } from '../model/wording.js';
 
 // The reader is the provider, who knows the file and nothing of entities or the dictionary.
 
+/** An outcome, with the cause of its hold if the ledger has one. */
+export type Reported = Outcome & { cause?: Cause };
+
 interface Explanation {
   reason: string;
   request: string;
-  /** Whether the cause in the hold's message adds facts about the file. */
-  quotesCause?: boolean;
 }
 
 const HOLDS: Record<HoldCode, Explanation> = {
@@ -36,22 +38,18 @@ const HOLDS: Record<HoldCode, Explanation> = {
   'bad-encoding': {
     reason: 'The file contains characters that are not in the agreed text encoding.',
     request: 'Please send it again in the agreed encoding, or tell us which one you use.',
-    quotesCause: true,
   },
   unreadable: {
     reason: 'We could not read the file.',
     request: 'Please export it again in the agreed format and send the new copy.',
-    quotesCause: true,
   },
   'too-large': {
     reason: 'The file, or a part of it, is larger than we can process.',
     request: 'Please check that it was exported correctly, or split it into smaller files.',
-    quotesCause: true,
   },
   'ambiguous-sheet': {
     reason: 'We could not tell which sheet of the workbook holds the data.',
     request: 'Please send it again with only the agreed sheet, or tell us which one to use.',
-    quotesCause: true,
   },
   'missing-column': {
     reason: 'Columns that we need are missing, or have other names than agreed.',
@@ -64,12 +62,10 @@ const HOLDS: Record<HoldCode, Explanation> = {
   'duplicate-column': {
     reason: 'Two columns have the same name or meaning, so we cannot tell which one to use.',
     request: 'Please remove or rename one of them and send the file again.',
-    quotesCause: true,
   },
   'ambiguous-values': {
     reason: 'Some dates or numbers can be read in two ways.',
     request: 'Please tell us how they are meant, or write dates as 2024-12-31 and numbers as 1234.56.',
-    quotesCause: true,
   },
   'bad-rows': {
     reason: 'Some rows have problems.',
@@ -78,7 +74,6 @@ const HOLDS: Record<HoldCode, Explanation> = {
   'control-mismatch': {
     reason: 'The closing line with the control figures is missing or does not agree with the rows.',
     request: 'The file may have been cut short. Please send the complete file again.',
-    quotesCause: true,
   },
   'needs-rebuild': {
     reason: 'The file is waiting for a change on our side.',
@@ -96,25 +91,54 @@ const RESULTS: Record<Status, string> = {
   undone: 'The file has been withdrawn. None of its rows are in use.',
 };
 
-const OUR_TERMS = /\.yaml|dictionary|\bread\.\w|\b(entity|attribute|regex|skipFooter|skipRows)\b/i;
-
-/** A message as a sentence, less any aside that is meant for our side. */
-export function sentence(message: string): string {
-  const text = message.replace(/ \([^()]*\)/g, (aside) => (OUR_TERMS.test(aside) ? '' : aside));
+export function sentence(text: string): string {
   const capitalized = text.charAt(0).toUpperCase() + text.slice(1);
   return /[.?!]$/.test(capitalized) ? capitalized : `${capitalized}.`;
 }
 
-/** A hold's message gives the cause in its first sentence, and advice for our side after it. */
-function causeIn(message: string): string | undefined {
-  const [cause = ''] = /^(?:"[^"]*"|[\s\S])*?(?=\.\s+[A-Z]|$)/.exec(message) ?? [];
-  return cause && !OUR_TERMS.test(cause.replace(/"[^"]*"/g, ''))
-    ? sentence(cause.replace(/\bLandfall\b/g, 'our system'))
-    : undefined;
-}
-
 /** An attribute's name, as a heading that the provider might have written. */
 const spoken = (attribute: string) => attribute.replaceAll('_', ' ');
+
+/** What a cause adds to the reason for its code, if it adds anything that the rest of the report does not. */
+function details(cause: Cause): string | undefined {
+  switch (cause.kind) {
+    case 'not-read':
+      return `it is ${cause.what}, which our system does not read`;
+    case 'unreadable-start':
+      return `on line ${cause.line}, ${cause.problem.message}`;
+    case 'no-trailer':
+      return `${subjectOf(cause)} has no closing line of the agreed form, so it may have been cut short`;
+    case 'duplicate-column':
+      // A clash with a value that we supply is not the provider's to resolve.
+      return cause.sources.every((source) => 'header' in source) ? faultOf(cause) : undefined;
+    // The terminal states these in terms of the file alone.
+    case 'no-original':
+    case 'password':
+    case 'damaged':
+    case 'zero-bytes':
+    case 'zip-as-table':
+    case 'same-member-name':
+    case 'spread-json':
+    case 'broken-json-array':
+    case 'bad-bytes':
+    case 'wide-text':
+    case 'over-limit':
+    case 'line-over-limit':
+    case 'expands-too-far':
+    case 'large-workbook':
+    case 'crashes':
+    case 'execution-failed':
+    case 'no-sheet-fits':
+    case 'several-sheets':
+    case 'reordered-header':
+    case 'ambiguous-values':
+    case 'trailer-mismatch':
+    case 'trailer-overflow':
+      return faultOf(cause);
+    default:
+      return undefined;
+  }
+}
 
 function result({ status, rows }: Outcome): string {
   if (status !== 'loaded') return RESULTS[status];
@@ -135,8 +159,9 @@ export function badRowCount({ rows, problems, badRows }: Findings): number {
 }
 
 /** The summary's lines, each a label and its text. */
-export function summaryLines(outcome: Outcome, findings: Findings): [string, string][] {
+export function summaryLines(outcome: Reported, findings: Findings): [string, string][] {
   const hold = outcome.status === 'held' && outcome.code ? HOLDS[outcome.code] : undefined;
+  const detail = hold && outcome.cause && details(outcome.cause);
   const rows = outcome.rows ?? findings.rows;
   const drift = outcome.drift ?? findings.drift;
   const loaded = outcome.status === 'loaded' ? rows : undefined;
@@ -146,7 +171,7 @@ export function summaryLines(outcome: Outcome, findings: Findings): [string, str
     ['Date of the data', outcome.assetDate],
     ['Result', result(outcome)],
     ['Why', hold?.reason],
-    ['Details', hold?.quotesCause ? causeIn(outcome.message ?? '') : undefined],
+    ['Details', detail && sentence(detail)],
     ['What to do', request(outcome)],
     ['Rows read', counted(rows?.read)],
     ['Rows loaded', loaded && figure(loaded.loaded)],

@@ -1,5 +1,5 @@
 import type { Entity } from '../dictionary/entity.js';
-import type { Hold } from '../model/errors.js';
+import type { Hold } from '../model/hold.js';
 
 /** Where a key leads, and what it says of itself. */
 export interface Destination {

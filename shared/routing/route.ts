@@ -3,7 +3,7 @@ import { matchGlob } from '../dictionary/mask.js';
 import { DATE_VARIABLES } from '../dictionary/mask-parts.js';
 import { fillTemplate, isSafeName } from '../dictionary/names.js';
 import { tableTaken } from '../dictionary/tables.js';
-import { Hold } from '../model/errors.js';
+import { Hold, type TableNameFault } from '../model/hold.js';
 import { snakeCase } from '../model/names.js';
 import { assetDateOf } from './asset-date.js';
 import { dateInVariables, datesInFolders, datesInName } from './key-date.js';
@@ -35,19 +35,15 @@ export function carriesDate(key: string): boolean {
 
 function tableOf({ entities }: Dictionary, { entity, captures }: Match): string {
   if (!entity.table.includes('{')) return entity.table;
-  const refuse = (reason: string): never => {
-    const fix = `Send it under another name, or change table or the mask in ${entity.file}.`;
-    throw new Hold('no-entity', `its name gives ${entity.id} no table to load: ${reason}. ${fix}`);
+  const refuse = (fault: TableNameFault): never => {
+    throw new Hold({ kind: 'no-table', entity: entity.id, fault, file: entity.file });
   };
   const values = new Map(Object.entries(captures));
-  const table = fillTemplate(
-    entity.table,
-    (name) => snakeCase(values.get(name) ?? '') || refuse(`{${name}} has no letter or digit`),
-  );
-  if (!isSafeName(table)) refuse(`"${table}" is too long for a table, or starts with no letter or digit`);
+  const table = fillTemplate(entity.table, (name) => snakeCase(values.get(name) ?? '') || refuse({ variable: name }));
+  if (!isSafeName(table)) refuse({ table });
   const siblings = entities.filter(({ provider }) => provider === entity.provider);
   const taken = tableTaken(table, entity, siblings);
-  return taken ? refuse(`it would be ${table}, but ${taken}`) : table;
+  return taken ? refuse({ table, taken }) : table;
 }
 
 /** What sets a file apart from others of its date. A mask ignores letter case, so `EU` and `eu` are one series. */

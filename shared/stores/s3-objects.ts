@@ -13,7 +13,7 @@ import {
   S3ServiceException,
 } from '@aws-sdk/client-s3';
 import { Upload } from '@aws-sdk/lib-storage';
-import { Hold } from '../model/errors.js';
+import { Hold } from '../model/hold.js';
 import { type GetOptions, MissingObject, type ObjectInfo, type ObjectStore } from './object-store.js';
 import { type Address, copyObject, MAX_PARTS } from './s3-copy.js';
 import { describe, isEntityTag, listCurrent, listEveryVersion, type S3Place } from './s3-listing.js';
@@ -35,10 +35,7 @@ function undefinedIfMissing(error: unknown): undefined {
 }
 
 function holdArchived(): never {
-  throw new Hold(
-    'unreadable',
-    'it is in an archive storage class of S3. Restore it and replay it, or undo it to dismiss it.',
-  );
+  throw new Hold({ kind: 'no-original', why: 'cold-storage' });
 }
 
 /** The keys below a prefix of a bucket. */

@@ -1,6 +1,7 @@
 import { newMetadata, withColumns } from '../delta/schema.js';
 import { shapeConflicts } from '../dictionary/shape.js';
 import { type Column, SYSTEM_COLUMNS } from '../model/column.js';
+import { Hold } from '../model/hold.js';
 import type { Edit } from './edit.js';
 import type { Fact, Shape } from './fact.js';
 import { type StoredShape, withShape } from './stored-shape.js';
@@ -65,13 +66,8 @@ export class Admission {
   }
 }
 
-/** In the manner of a Hold's message. */
-export function refusal(conflicts: string[], shape: Shape, owner: string | undefined): string {
-  if (owner !== undefined && owner !== shape.entity) {
-    return `its table belongs to ${owner}. Set another table in dictionary/${shape.entity}.yaml; the file will then load by itself.`;
-  }
-  return (
-    `its table cannot take it as it stands: ${conflicts.join('; ')}. ` +
-    `Run "landfall rebuild ${shape.entity}" to load the table again from the archive, or take the change back.`
+export function refusal(conflicts: string[], { entity }: Shape, owner = entity): Hold {
+  return new Hold(
+    owner === entity ? { kind: 'table-conflict', entity, conflicts } : { kind: 'table-taken', entity, owner },
   );
 }

@@ -3,6 +3,7 @@ import { commitInfoOf } from '../delta/actions.js';
 import { newMetadata, withColumns } from '../delta/schema.js';
 import { SYSTEM_COLUMNS } from '../model/column.js';
 import { UsageError } from '../model/errors.js';
+import type { Hold } from '../model/hold.js';
 import { STORE_CALLS } from '../stores/object-store.js';
 import { Admission, refusal } from './admission.js';
 import { outranks } from './choice.js';
@@ -17,7 +18,7 @@ import { addAsset, preparedPaths, removeAssets } from './whole-assets.js';
 export interface Planned {
   /** The assets whose standing the caller must hear of. */
   assetIds: string[];
-  refused: Map<string, string>;
+  refused: Map<string, Hold>;
 }
 
 /** Plans the version that takes in a batch of facts. */
@@ -26,7 +27,7 @@ export async function planCommit(edit: Edit, given: Fact[], shape: Shape | undef
   const stored = storedShape(delta.metadata);
   const admission = new Admission(stored, edit.columns);
   const book = stored ? memory.book(delta) : new FactBook(shape?.load ?? 'append', [...memory.facts.values()]);
-  const refused = new Map<string, string>();
+  const refused = new Map<string, Hold>();
   const [admitted, known]: [Fact[], string[]] = [[], []];
   for (const fact of bestOfEach(given)) {
     const earlier = memory.facts.get(fact.assetId);

@@ -1,5 +1,6 @@
 import type { ColumnStats } from '../engine/parquet.js';
 import type { Column } from '../model/column.js';
+import type { Hold } from '../model/hold.js';
 import type { Standing } from '../model/table.js';
 
 export type { Shape } from '../dictionary/shape.js';
@@ -53,5 +54,5 @@ export interface Committed {
    */
   standings: Map<string, Standing>;
   /** Facts that the table cannot take, by asset id, each with the reason: they are held as `needs-rebuild`. */
-  refused: Map<string, string>;
+  refused: Map<string, Hold>;
 }

@@ -1,6 +1,7 @@
 import { DAY_MS } from '../dictionary/calendar.js';
 import type { ReadOptions } from '../dictionary/entity.js';
 import { type ColumnType, decimalDigits } from '../model/column.js';
+import type { ProblemCode } from '../model/problems.js';
 import type { Rules } from '../plan/plan.js';
 import { CELL_MARKS, isMarked } from '../readers/cells.js';
 import { formatsInOrder, readByFormat } from './date-formats.js';
@@ -15,7 +16,6 @@ import {
   unitsText,
   withoutOverpunch,
 } from './numbers.js';
-import type { ProblemCode } from './problems.js';
 import { cleanText } from './text.js';
 
 /** How one column writes its values. */

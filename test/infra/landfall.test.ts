@@ -9,7 +9,7 @@ import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { Landfall } from '../../infra/index.js';
 import { MAX_DATABASES } from '../../infra/permissions.js';
 import { EXECUTION_HOURS, EXECUTION_SETTINGS_VARIABLE } from '../../shared/aws/executions.js';
-import { HOLD_CODES } from '../../shared/model/errors.js';
+import { HOLD_CODES } from '../../shared/model/hold.js';
 import { scratchFolder, writeFiles } from '../support/scratch.js';
 import { ACCOUNT, REGION, synthesize, Template } from '../support/synth.js';
 

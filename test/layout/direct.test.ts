@@ -7,7 +7,7 @@ import { directScan, readHead } from '../../shared/layout/direct-scan.js';
 import { headless } from '../../shared/layout/header.js';
 import { RowSettings } from '../../shared/layout/row-rules.js';
 import { tidyScan } from '../../shared/layout/text-reading.js';
-import { Hold } from '../../shared/model/errors.js';
+import { Hold } from '../../shared/model/hold.js';
 import { wholeText } from '../../shared/readers/delimited.js';
 import { entityFrom } from '../support/entity.js';
 import { contentsOf, engine, fileIn, ORDERS, read } from './support.js';

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { afterAll } from 'vitest';
 import { Engine } from '../../shared/engine/engine.js';
 import { openTables } from '../../shared/layout/open.js';
-import { Hold } from '../../shared/model/errors.js';
+import { Hold } from '../../shared/model/hold.js';
 import { entityFrom } from '../support/entity.js';
 
 export const engine = new Engine();

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import ExcelJS from 'exceljs';
 import { afterAll, expect, test } from 'vitest';
 import { Engine } from '../../shared/engine/engine.js';
-import { HOLD_CODES } from '../../shared/model/errors.js';
+import { HOLD_CODES } from '../../shared/model/hold.js';
 import { writeReport } from '../../shared/report/report.js';
 import { entityFrom } from '../support/entity.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -63,6 +63,18 @@ test.each([
   expect(hold.code).toBe(code);
   expect(text).toMatch(fact);
   expect(text).not.toMatch(OUR_SIDE);
+});
+
+test('a problem is reported without its advice, which the terminal keeps', async () => {
+  const { hold, text } = await reportOn('id,item,day\n1,a,\n2,b,\n3,short\n');
+  expect(hold.message).toContain('where the header has 3 (read.shortRows: pad allows');
+  expect(text).toContain('The row has 2 fields where the header has 3.');
+});
+
+test('details come from the cause alone, whatever words the file has in it', async () => {
+  const cause = { kind: 'same-member-name', member: 'a (entity). B.csv' };
+  const { summary } = await sheetsOf({ status: 'held', code: 'unreadable', message: 'unused', cause }, undefined);
+  expect(summary.Details).toBe('It is a zip with two files named "a (entity). B.csv", so one would replace the other.');
 });
 
 test('every hold says why and what to do, also with no findings', async () => {

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import * as SheetJS from '@e965/xlsx';
 import yazl from 'yazl';
-import { Hold } from '../../shared/model/errors.js';
+import { Hold } from '../../shared/model/hold.js';
 // Loaded now, so that it copies SheetJS's built-in formats before the tests' own writing adds to them.
 import '../../shared/readers/workbook/binary.js';
 import { openWorkbook } from '../../shared/readers/workbook/open.js';

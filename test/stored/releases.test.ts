@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import ExcelJS from 'exceljs';
 import { expect, test } from 'vitest';
 import { cliWorkspace, jsonLines } from '../support/cli.js';
 
@@ -27,6 +28,13 @@ test('a workspace of 0.1.0 shows its tables and its ledger', () => {
     findings: { problems: [{ attribute: 'amount' }] },
     versions: [{ status: 'superseded' }],
   });
+});
+
+test('a hold of 0.1.0, which has no stored cause, is reported', async () => {
+  const { folder, landfall } = openFixture('0.1.0');
+  expect(landfall('report', 'acme/orders/o_2024-03-03.csv', '--out', 'report.xlsx').status).toBe(0);
+  const { worksheets } = await new ExcelJS.Workbook().xlsx.readFile(join(folder, 'report.xlsx'));
+  expect(worksheets[0].getColumn(1).values).toEqual(expect.arrayContaining(['Why', 'What to do', 'Missing columns']));
 });
 
 test('a workspace of 0.1.0 takes corrections, and keeps its hashes, rejects and exports in step', () => {

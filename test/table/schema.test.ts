@@ -46,7 +46,7 @@ test.each([
   const { table, prepare } = openLake();
   await table.commit([await prepare('a', { columns: columnsFrom({ ...BASE, size: 'string' }) })], shapeFor());
   const result = await table.commit([await prepare('b', { revision: 2, columns: shape.attributes })], shape);
-  expect(result.refused.get('b')).toContain(reason);
+  expect(result.refused.get('b').message).toContain(reason);
   expect(result).toMatchObject({ version: 0, standings: new Map() });
 });
 

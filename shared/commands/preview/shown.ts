@@ -1,7 +1,7 @@
 import type { Findings } from '../../convert/conversion.js';
 import type { Session } from '../../engine/engine.js';
 import type { ColumnType } from '../../model/column.js';
-import type { Hold } from '../../model/errors.js';
+import type { Hold } from '../../model/hold.js';
 
 export type Cells = (string | null)[];
 
@@ -10,7 +10,7 @@ export interface Preview {
   /** As it was given. A zip's member is `zip/member`. */
   file: string;
   /** If set, there are no rows. */
-  hold?: Pick<Hold, 'code' | 'message'>;
+  hold?: Pick<Hold, 'code' | 'message' | 'cause'>;
   /** Sentences for a person. */
   notes: string[];
   assetDate?: string;
@@ -24,8 +24,8 @@ export interface Preview {
 
 export const noFindings = (): Findings => ({ tables: [], problems: [], badRows: [] });
 
-export function heldPreview({ code, message }: Hold, findings = noFindings()): Omit<Preview, 'file'> {
-  return { hold: { code, message }, notes: [], findings, header: null, rows: (async function* () {})() };
+export function heldPreview({ code, message, cause }: Hold, findings = noFindings()): Omit<Preview, 'file'> {
+  return { hold: { code, message, cause }, notes: [], findings, header: null, rows: (async function* () {})() };
 }
 
 /** The rows of queries of text columns, one query after another. A limit of 0 is none. */

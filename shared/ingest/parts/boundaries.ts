@@ -3,7 +3,7 @@ import { readingOf } from '../../layout/text-layout.js';
 import type { TextReading } from '../../layout/text-reading.js';
 import { closingRows } from '../../layout/tidy.js';
 import { NeedsWholeFile } from '../../layout/tidy-table.js';
-import { Hold } from '../../model/errors.js';
+import { Hold } from '../../model/hold.js';
 import { decodeText } from '../../readers/decode.js';
 import { readDelimited, readRange, type TextRange } from '../../readers/delimited.js';
 import { lineEnd } from '../../readers/delimited-fields.js';

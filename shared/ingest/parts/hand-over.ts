@@ -1,7 +1,7 @@
 import type { Dictionary } from '../../dictionary/entity.js';
 import type { Asset, Intent } from '../../ledger/asset.js';
 import { Ledger } from '../../ledger/ledger.js';
-import { Hold } from '../../model/errors.js';
+import { Hold } from '../../model/hold.js';
 import { LIMITS } from '../../readers/limits.js';
 import { isGzip, isZip } from '../../readers/signatures.js';
 import { route } from '../../routing/route.js';
@@ -93,10 +93,6 @@ export async function takeLease(runtime: Runtime, ticket: Ticket, firmMs = 0): P
 }
 
 export function failedExecution(claim: Claim): Prepared {
-  const hold = new Hold(
-    'too-large',
-    'it is too large for one worker, and the execution that loads it in parts failed. The saved queries Failures and ' +
-      'Crashes show why. Remove the cause and replay it, or ask the provider for smaller files.',
-  );
+  const hold = new Hold({ kind: 'execution-failed' });
   return { verdict: heldVerdict(claim.route, precedenceOf(claim), hold) };
 }

@@ -1,8 +1,7 @@
 import { NeedsWholeFile } from '../../layout/tidy-table.js';
 import { BLOCK_BYTES, hashOfBlocks } from '../../ledger/archive.js';
 import type { Asset, Precedence } from '../../ledger/asset.js';
-import { Hold } from '../../model/errors.js';
-import { sizeInWords } from '../../readers/limits.js';
+import { Hold } from '../../model/hold.js';
 import type { Route } from '../../routing/route-types.js';
 import { checkOriginal } from '../original.js';
 import { type Prepared, storeConversion } from '../prepare.js';
@@ -50,16 +49,6 @@ export async function prepareAloneIfLarge(
   return prepareInParts(load, workingAlone(load), at).finally(() => clearScratch(runtime, load.name));
 }
 
-const indivisible = () =>
-  new Hold(
-    'too-large',
-    `it is larger than a worker's disk of ${sizeInWords(DISK_BYTES)}, and can be loaded in parts only as delimited or ` +
-      'fixed-width text with no subtotals, notes or second table. Match such rows with read.skipRows, or ask the ' +
-      'provider for smaller files.',
-  );
+const indivisible = () => new Hold({ kind: 'over-limit', limit: 'undivided-bytes', most: DISK_BYTES });
 
-const tooLarge = () =>
-  new Hold(
-    'too-large',
-    `it is larger than the limit of ${sizeInWords(MOST_BYTES)}. Ask the provider for smaller files.`,
-  );
+const tooLarge = () => new Hold({ kind: 'over-limit', limit: 'file-bytes', most: MOST_BYTES });

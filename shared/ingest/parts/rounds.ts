@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
 import { NeedsWholeFile } from '../../layout/tidy-table.js';
-import { Hold, type HoldCode } from '../../model/errors.js';
+import { type Cause, Hold } from '../../model/hold.js';
 import { readJson, STORE_CALLS } from '../../stores/object-store.js';
 import { doJob, type JobKind, type Workers } from './jobs.js';
 import { type Load, scratchKey } from './load.js';
@@ -21,7 +21,7 @@ interface Orders {
 interface Result<Value> {
   value: Value;
   needsWholeFile?: boolean;
-  hold?: { code: HoldCode; message: string };
+  hold?: Cause;
 }
 
 /** Stops a preparation at the first round that has not been done. */
@@ -54,7 +54,7 @@ export function storedWorkers(load: Load): Workers {
       throw error;
     });
     const hold = results.find((result) => result.hold)?.hold;
-    if (hold) throw new Hold(hold.code, hold.message);
+    if (hold) throw new Hold(hold);
     if (results.some((result) => result.needsWholeFile)) throw new NeedsWholeFile();
     return results.map(({ value }) => value);
   }
@@ -70,7 +70,7 @@ export async function doStoredJob(load: Load, round: Round, index: number): Prom
     (value) => ({ value }),
     (error: unknown) => {
       if (error instanceof NeedsWholeFile) return { needsWholeFile: true };
-      if (error instanceof Hold) return { hold: { code: error.code, message: error.message } };
+      if (error instanceof Hold) return { hold: error.cause };
       throw error;
     },
   );

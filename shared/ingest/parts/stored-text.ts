@@ -2,9 +2,8 @@ import { rmSync } from 'node:fs';
 import { appendFile } from 'node:fs/promises';
 import type { Session } from '../../engine/engine.js';
 import { originalKey } from '../../ledger/archive.js';
-import { Hold } from '../../model/errors.js';
+import { Hold } from '../../model/hold.js';
 import { writeChunks } from '../../readers/bytes.js';
-import { sizeInWords } from '../../readers/limits.js';
 import { type Load, type Span, scratchKey } from './load.js';
 
 /** Bytes in the lake that any worker can read any span of: the archived original, or else pieces made from it. */
@@ -73,9 +72,4 @@ export async function storePieces(
   return { size, pieceBytes };
 }
 
-const tooMuchToStream = () =>
-  new Hold(
-    'too-large',
-    `it has more than ${sizeInWords(MOST_STREAMED_BYTES)} of text, the limit for a file that is gzipped or not in UTF-8. ` +
-      'Ask the provider for uncompressed UTF-8, or for smaller files.',
-  );
+const tooMuchToStream = () => new Hold({ kind: 'over-limit', limit: 'streamed-bytes', most: MOST_STREAMED_BYTES });

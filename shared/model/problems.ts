@@ -1,7 +1,60 @@
-import type { ReadOptions } from '../dictionary/entity.js';
-import { decimalDigits } from '../model/column.js';
-import { counted, listed, quoted } from '../model/wording.js';
-import type { Rules } from '../plan/plan.js';
+import { type ColumnType, decimalDigits } from './column.js';
+import { counted, listed, quoted } from './wording.js';
+
+/** Why a row as a whole is bad. */
+export interface RowProblem {
+  code: string;
+  /** Fit to send to the provider. */
+  message: string;
+  /** A setting that would let the row through. It is not for the provider. */
+  advice?: string;
+}
+
+/** A problem as the terminal and the rejects table give it. */
+export const withAdvice = ({ message, advice }: Pick<RowProblem, 'message' | 'advice'>): string =>
+  advice ? `${message} (${advice})` : message;
+
+/** The settings of an attribute that the wording of its problems draws on. */
+interface Rules {
+  name: string;
+  type: ColumnType;
+  key?: boolean;
+  formats?: string[];
+  allowed?: string[];
+  pattern?: string;
+  maxLength?: number;
+  min?: string;
+  max?: string;
+  impliedDecimals?: number;
+  protect?: 'hash' | 'redact';
+}
+
+interface Zoned {
+  timeZone: string;
+}
+
+/** Why a cell is bad, with all that it takes to say so. Make one with `cellProblem`. */
+export interface CellProblem extends Zoned {
+  code: ProblemCode;
+  rules: Rules;
+  /** Missing if the value comes from no column of the file. */
+  header?: string;
+  /** Trimmed, and as it may be shown. */
+  value?: string;
+  /** Set for a day such as 31 February, which no change to the dictionary would let load. */
+  isImpossibleDate?: boolean;
+}
+
+/** Leaves out the attribute's other settings, which may name protected values. */
+export function cellProblem(
+  code: ProblemCode,
+  { name, type, key, formats, allowed, pattern, maxLength, min, max, impliedDecimals, protect }: Rules,
+  { timeZone }: Zoned,
+  cell: Pick<CellProblem, 'header' | 'value' | 'isImpossibleDate'>,
+): CellProblem {
+  const rules = { name, type, key, formats, pattern, maxLength, min, max, impliedDecimals, protect };
+  return { code, rules: protect ? rules : { ...rules, allowed }, timeZone, ...cell };
+}
 
 interface Wording {
   /** Follows the value, and is fit to send to the provider. */
@@ -84,9 +137,8 @@ const WORDINGS = {
     fault: 'cannot be computed from this row',
     remedy: `change the expression of ${name}`,
   }),
-} satisfies Record<string, (rules: Rules, options: ReadOptions) => Wording>;
+} satisfies Record<string, (rules: Rules, options: Zoned) => Wording>;
 
 export type ProblemCode = keyof typeof WORDINGS;
 
-export const wordingOf = (code: ProblemCode, rules: Rules, options: ReadOptions): Wording =>
-  WORDINGS[code](rules, options);
+export const wordingOf = (code: ProblemCode, rules: Rules, options: Zoned): Wording => WORDINGS[code](rules, options);
