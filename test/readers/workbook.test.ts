@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { KINDS } from '../../shared/readers/cells.js';
 import { openWorkbook } from '../../shared/readers/workbook/open.js';
 import { NO_RESULT } from '../../shared/readers/workbook/values.js';
 import {
@@ -81,6 +82,45 @@ describe('xlsx', () => {
     expect(await cellsOf(xlsxOf(rows.join(''), { strings, after }))).toEqual(expected);
   });
 
+  test('gives batches of the filled cells, in order and without marks', async () => {
+    const cells = `<c r="XFD3" t="str"><v>_x0001_a_xD800_</v></c><c r="B3" s="1"><v>45335</v></c>
+      <c r="A3"><v>1.50</v></c><c r="A3"><v>1.5</v></c><c r="C3" t="e"><v>#N/A</v></c>`;
+    const [sheet] = (await openWorkbook(fileOf(await xlsxOf(`<row r="3">${cells}</row>`, { formats: [14] })))).sheets;
+    const found = [];
+    for await (const { bytes, rows, lines, firstCells, columns, starts, ends, kinds } of sheet.batches()) {
+      expect([rows, lines[0], firstCells[0]]).toEqual([1, 3, 0]);
+      for (let at = 0; at < firstCells[1]; at++) {
+        found.push([columns[at], kinds[at], Buffer.from(bytes.buffer.subarray(starts[at], ends[at]))]);
+      }
+    }
+    expect(found).toEqual([
+      [0, KINDS.number, Buffer.from('1.5')],
+      [1, KINDS.date, Buffer.from('2024-02-13')],
+      [2, KINDS.error, Buffer.from('#N/A')],
+      [16_383, KINDS.text, Buffer.from('\u0001a\ufffd')],
+    ]);
+  });
+
+  test('counts a cell in the last column as one cell', async () => {
+    const after = '<mergeCells><mergeCell ref="XFD1:XFD2"/></mergeCells>';
+    const body = await xlsxOf('<row><c r="XFD1"><v>1</v></c></row>'.repeat(50_000), { after });
+    let cells = 0;
+    for await (const batch of (await openWorkbook(fileOf(body))).sheets[0].batches())
+      cells += batch.firstCells[batch.rows];
+    expect(cells).toBe(49_999);
+  });
+
+  test('refuses a row that repeats a long text to gigabytes', async () => {
+    const strings = `<si><t>${'a'.repeat(1e6)}</t></si>`;
+    const body = xlsxOf(`<row>${'<c t="s"><v>0</v></c>'.repeat(16_000)}</row>`, { strings });
+    expect(await orHold(rowsOf(body))).toMatch(/^too-large: .*expands/);
+  });
+
+  test('holds a text that is not UTF-8', async () => {
+    const xml = '<worksheet><sheetData><row><c t="str"><v>é</v></c></row></sheetData></worksheet>';
+    expect(await orHold(rowsOf(xlsxOf('', { sheet: Buffer.from(xml, 'latin1') })))).toMatch(/^unreadable: .*not UTF-8/);
+  });
+
   test('reads a sheet in UTF-16', async () => {
     const xml = '\ufeff<worksheet><sheetData><row><c t="str"><v>é</v></c></row></sheetData></worksheet>';
     expect(await cellsOf(xlsxOf('', { sheet: Buffer.from(xml, 'utf16le') }))).toEqual([['é']]);
@@ -96,6 +136,7 @@ describe('xlsx', () => {
   test.each([
     ['<row><c t="s"><v>7</v></c></row>', /^unreadable: .*not there/],
     ['<row r="2"><c><v>1</v></c></row><row r="1"><c><v>1</v></c></row>', /^unreadable: .*out of order/],
+    ['<row><c r="A1"><v>1</v></c><c r="A1"><v>2</v></c></row>', /^unreadable: .*two values/],
     ['<row><c><v>1</v>', /^unreadable: .*cut short/],
     ['<row><c r="XFE1"><v>1</v></c></row>', /^too-large: .*16384 columns/],
   ])('holds %s', async (xml, message) => expect(await orHold(rowsOf(xlsxOf(xml)))).toMatch(message));

@@ -8,11 +8,11 @@ import type { Cover, MergedRanges } from './merges.js';
 /** Roughly what a cell and a row cost besides their text. */
 const CELL_COST = 4;
 const ROW_COST = 64;
-const BATCH = { rows: 1024, cells: 32_768, bytes: 256 * 1024 };
+const BATCH = { rows: 1024, cost: 256 * 1024 };
 /** Offsets have 32 bits, and the taker of a batch needs room to append. */
 const MOST_BYTES = 1024 * MiB;
 /** A longer text is stored once in a batch, however many cells repeat it. */
-const LONG_TEXT = 1024;
+export const LONG_TEXT = 1024;
 
 export function checkColumn(column: number): void {
   if (column >= LIMITS.columns) throw tooLarge(`more than ${LIMITS.columns} columns`);
@@ -20,7 +20,7 @@ export function checkColumn(column: number): void {
 
 /** Turns the cells of any kind of sheet into batches. It is itself the batch that it gives out. */
 export class RowCollector implements CellBatch {
-  readonly bytes = new Bytes(BATCH.bytes);
+  readonly bytes = new Bytes(BATCH.cost);
   rows = 0;
   readonly lines = new Float64Array(BATCH.rows);
   readonly firstCells = new Int32Array(BATCH.rows + 1);
@@ -48,7 +48,7 @@ export class RowCollector implements CellBatch {
 
   /** To be asked after each row. A full batch must be taken before the next row starts. */
   get isFull(): boolean {
-    return this.rows === BATCH.rows || this.cells >= BATCH.cells || this.bytes.used >= BATCH.bytes;
+    return this.rows === BATCH.rows || this.cost >= BATCH.cost;
   }
 
   /** Adds a marked cell, unless it is empty. Columns count from 0. */
@@ -56,11 +56,16 @@ export class RowCollector implements CellBatch {
     if (cell === '') return;
     const { bytes } = this;
     const text = unmarked(cell);
-    const isLong = text.length > LONG_TEXT;
     // A lone surrogate is written as U+FFFD.
-    const range = (isLong && this.longTexts.get(text)) || [bytes.addText(text), bytes.used];
-    if (isLong) this.longTexts.set(text, range);
-    this.add(column, kindOf(cell), range[0], range[1], text.length);
+    if (text.length > LONG_TEXT) this.addLong(column, kindOf(cell), text, text.length, () => bytes.addText(text));
+    else this.add(column, kindOf(cell), bytes.addText(text), bytes.used, text.length);
+  }
+
+  /** Adds a cell with a long text, which `write` appends to `bytes` unless the batch has one of that `key` already. */
+  addLong(column: number, kind: number, key: string | number, characters: number, write: () => number): void {
+    const range = this.longTexts.get(key) ?? [write(), this.bytes.used];
+    this.longTexts.set(key, range);
+    this.add(column, kind, range[0], range[1], characters);
   }
 
   /** Adds a cell whose text is in `bytes` already. */
@@ -75,7 +80,7 @@ export class RowCollector implements CellBatch {
     this.kinds[cell] = kind;
     this.cost += characters + CELL_COST;
     if (column > this.lastColumn) this.lastColumn = column;
-    else this.sortIn(cell);
+    else this.sortIn(cell, characters);
   }
 
   endRow(line: number): void {
@@ -120,15 +125,20 @@ export class RowCollector implements CellBatch {
   }
 
   /** Moves the newest cell to its place in the row. A cell may come twice, if it has the same value both times. */
-  private sortIn(cell: number): void {
+  private sortIn(cell: number, characters: number): void {
     const { columns, starts, ends, kinds, bytes } = this;
     const column = columns[cell] as number;
     let place = this.firstCells[this.rows] as number;
-    while ((columns[place] as number) < column) place++;
+    for (let last = cell - 1; place < last; ) {
+      const middle = (place + last) >> 1;
+      if ((columns[middle] as number) < column) place = middle + 1;
+      else last = middle;
+    }
     if (columns[place] === column) {
       const textOf = (at: number) => bytes.buffer.subarray(starts[at], ends[at]);
       if (kinds[place] !== kinds[cell] || !textOf(place).equals(textOf(cell))) throw damaged('a cell has two values');
       this.cells--;
+      if (characters <= LONG_TEXT) bytes.used = starts[cell] as number;
       return;
     }
     for (const array of [columns, starts, ends, kinds]) {

@@ -3,7 +3,7 @@ import { CELL_MARKS } from '../cells.js';
 import type { NumberKind } from './number-formats.js';
 
 /** Serial numbers of the 1900 date system. */
-const SERIAL = { phantomLeapDay: 60, start1904: 1462, start1970: 25_569, start10000: 2_958_466 };
+export const SERIAL = { phantomLeapDay: 60, start1904: 1462, start1970: 25_569, start10000: 2_958_466 };
 const NUMERAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)?T?(?:(\d\d):(\d\d)(?::(\d\d(?:\.\d+)?))?)?(Z|[+-]\d\d:\d\d)?$/;
 

@@ -1,25 +1,13 @@
 import { textCell } from '../cells.js';
 import type { CellBatch } from './cell-batch.js';
 import { damaged } from './holds.js';
-import type { NumberKind } from './number-formats.js';
 import { RowCollector } from './row-collector.js';
-import { RichText, type SharedStrings } from './shared-strings.js';
+import { RichText } from './shared-strings.js';
 import { errorCell, formattedCell, isoCell, NO_RESULT, numeralCell, parseNumeral } from './values.js';
+import { type Place, QuickRows, type SheetContext } from './xlsx-quick-rows.js';
 import { columnOf, type SheetSurvey } from './xlsx-survey.js';
 import { scanDocument, type XmlCursor } from './xml.js';
 import { unescapeXlsx } from './xml-text.js';
-
-/** How nearly all cells are written. One match is far cheaper than stepping through their four tags. */
-const PLAIN_CELL = /<c r="([A-Z]+)\d+"(?: s="(\d+)")?(?: t="(\w+)")?><v>([-+.\dEe]+)<\/v><\/c>/y;
-
-/** What the cells of all sheets refer to. */
-export interface SheetContext {
-  strings: SharedStrings;
-  /** By style number. */
-  kinds: NumberKind[];
-  from1904: boolean;
-  fileBytes: number;
-}
 
 /** The sheet's declared `dimension` is often false, and is not looked at. */
 export async function* readSheet(
@@ -35,11 +23,13 @@ export async function* readSheet(
   yield* rows.take();
 }
 
+/** Reads rows and cells however they are written. Between cells, it lets `QuickRows` take as much as that can. */
 class SheetScanner {
   private readonly inline = new RichText();
-  private inData = false;
-  private line = 0;
-  private column = -1;
+  private readonly place: Place = { line: 0, column: -1 };
+  /** There is one only within the sheet's data. */
+  private quick: QuickRows | undefined;
+  private inCell = false;
   private type = '';
   private style = '';
   private value: string | undefined;
@@ -54,53 +44,52 @@ class SheetScanner {
 
   /** True when a batch is full, and false when the chunk is used up. */
   fill(xml: XmlCursor): boolean {
-    while (xml.next()) {
+    const { rows, place } = this;
+    for (;;) {
+      if (!this.inCell && this.quick?.fill()) return true;
+      if (!xml.next()) return false;
       const { name } = xml;
-      if (!this.inData) this.inData = name === 'sheetData' && !xml.closes;
+      if (name === 'sheetData') {
+        this.quick = xml.closes ? undefined : new QuickRows(xml, place, rows, this.context, this.zerosAreStandIns);
+      } else if (!this.quick) continue;
       else if (name === 'c') {
-        if (xml.opens) this.startCell(xml.keyword('r'), xml.keyword('s'), xml.keyword('t'));
+        if (xml.opens) this.startCell(xml);
+        if (xml.closes && this.inCell) this.endCell();
+      } else if (name === 'row') {
+        if (xml.opens) this.startRow(xml);
         if (!xml.closes) continue;
-        this.rows.set(this.column, this.cell());
-        this.takePlainCells(xml);
+        rows.endRow(place.line);
+        if (rows.isFull) return true;
       } else if (name === 'v') this.value = xml.opens ? '' : xml.text();
       else if (name === 'f') this.hasFormula = true;
-      else if (name === 'is') this.isInline = true;
-      else if (name === 'row') {
-        if (xml.opens) this.startRow(xml);
-        if (!xml.closes) this.takePlainCells(xml);
-        else {
-          this.rows.endRow(this.line);
-          if (this.rows.isFull) return true;
-        }
-      } else if (name === 'sheetData') this.inData = false;
+      else if (name === 'is') this.isInline = this.inCell;
       else if (this.isInline) this.inline.visit(xml);
     }
-    return false;
   }
 
   private startRow(xml: XmlCursor): void {
+    const { place } = this;
     const number = xml.keyword('r');
-    this.line = number === '' ? this.line + 1 : Number(number);
-    this.column = -1;
-    if (!Number.isSafeInteger(this.line)) throw damaged('a row has no valid number');
+    place.line = number === '' ? place.line + 1 : Number(number);
+    place.column = -1;
+    if (!Number.isSafeInteger(place.line)) throw damaged('a row has no valid number');
   }
 
-  private takePlainCells(xml: XmlCursor): void {
-    for (let match = xml.take(PLAIN_CELL); match; match = xml.take(PLAIN_CELL)) {
-      this.startCell(match[1] as string, match[2] ?? '', match[3] ?? '');
-      this.value = match[4];
-      this.rows.set(this.column, this.cell());
-    }
-  }
-
-  private startCell(reference: string, style: string, type: string): void {
-    const column = columnOf(reference);
-    this.column = column < 0 ? this.column + 1 : column;
-    this.type = type;
-    this.style = style;
+  private startCell(xml: XmlCursor): void {
+    const column = columnOf(xml.keyword('r'));
+    this.place.column = column < 0 ? this.place.column + 1 : column;
+    this.type = xml.keyword('t');
+    this.style = xml.keyword('s');
     this.value = undefined;
-    this.hasFormula = false;
-    this.isInline = false;
+    this.hasFormula = this.isInline = false;
+    this.inCell = true;
+  }
+
+  private endCell(): void {
+    const { rows, place, value } = this;
+    if (this.type === 's' && value && !this.isInline) this.context.strings.put(Number(value), rows, place.column);
+    else rows.set(place.column, this.cell());
+    this.inCell = this.isInline = false;
   }
 
   private cell(): string {
@@ -113,8 +102,6 @@ class SheetScanner {
       case '':
       case 'n':
         return this.hasFormula && this.zerosAreStandIns ? NO_RESULT : this.number(value);
-      case 's':
-        return this.context.strings.cell(Number(value));
       case 'b':
         return BOOLEANS.get(value.trim().toLowerCase()) ?? errorCell(value);
       case 'd':
@@ -122,7 +109,7 @@ class SheetScanner {
       case 'e':
         return errorCell(value);
       default:
-        throw damaged(`a cell in row ${this.line} is of an unknown type`);
+        throw damaged(`a cell in row ${this.place.line} is of an unknown type`);
     }
   }
 

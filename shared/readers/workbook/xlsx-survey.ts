@@ -9,7 +9,12 @@ export interface SheetSurvey {
   zerosAreStandIns: boolean;
 }
 
+const SLASH = 0x2f;
+const ZERO = 0x30;
+const LESS = 0x3c;
+
 const OVERLAP = 64;
+const RESULT = Buffer.from('f><v>');
 const RANGE = /^\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?$/i;
 
 /** The column of a reference such as `AB12`, from 0. It is -1 if there are no letters. */
@@ -21,6 +26,17 @@ export function columnOf(reference: string): number {
     else if (code !== 0x24) break;
   }
   return column - 1;
+}
+
+/** Whether a formula in these bytes has a value other than 0. */
+function hasResult(bytes: Buffer): boolean {
+  // The search is for the end of `</f><v>`, since it is quick only if its first byte is rare.
+  for (let at = bytes.indexOf(RESULT); at >= 0; at = bytes.indexOf(RESULT, at + 1)) {
+    if (bytes[at - 2] !== LESS || bytes[at - 1] !== SLASH) continue;
+    const value = at + RESULT.length;
+    if ((bytes[value] ?? ZERO) !== ZERO || (bytes[value + 1] ?? LESS) !== LESS) return true;
+  }
+  return false;
 }
 
 /**
@@ -36,9 +52,7 @@ export async function surveySheet(chunks: AsyncIterable<Buffer>, mayHaveStandIns
     for await (const chunk of chunks) {
       const seam = Buffer.concat([tail, chunk.subarray(0, OVERLAP)]);
       const has = (text: string) => seam.includes(text) || chunk.includes(text);
-      if (survey.zerosAreStandIns && has('</f><v>')) {
-        survey.zerosAreStandIns = !/<\/f><v>(0[^<]|[^0])/.test(tail.toString('latin1') + chunk.toString('latin1'));
-      }
+      survey.zerosAreStandIns &&= !hasResult(seam) && !hasResult(chunk);
       if (found) yield chunk;
       else if (has('mergeCell')) {
         found = true;

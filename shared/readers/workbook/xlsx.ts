@@ -6,7 +6,8 @@ import { damaged, tooLarge } from './holds.js';
 import { kindOfBuiltIn, kindOfFormat, type NumberKind } from './number-formats.js';
 import { readPart, relationshipsOf, visitPart } from './parts.js';
 import { SharedStrings } from './shared-strings.js';
-import { readSheet, type SheetContext } from './xlsx-sheet.js';
+import type { SheetContext } from './xlsx-quick-rows.js';
+import { readSheet } from './xlsx-sheet.js';
 import { type SheetSurvey, surveySheet } from './xlsx-survey.js';
 import { unescapeXlsx } from './xml-text.js';
 
@@ -22,8 +23,9 @@ export async function xlsxSheets(zip: ZipFile): Promise<Sheet[]> {
   const partOf = (type: string) => related.find((other) => other.type === type)?.part ?? `xl/${type}.xml`;
 
   async function loadContext(): Promise<SheetContext> {
-    const strings = new SharedStrings();
-    if (zip.find(partOf('sharedStrings'))) await strings.load(readPart(zip, partOf('sharedStrings')));
+    const texts = zip.find(partOf('sharedStrings'));
+    const strings = new SharedStrings(texts?.entry.uncompressedSize ?? 0);
+    if (texts) await strings.load(readPart(zip, partOf('sharedStrings')));
     const kinds = zip.find(partOf('styles')) ? await readStyles(zip, partOf('styles')) : [];
     return { strings, kinds, from1904, fileBytes: zip.size };
   }

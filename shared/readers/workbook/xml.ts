@@ -1,3 +1,5 @@
+import { isUtf8 } from 'node:buffer';
+import { Bytes } from '../../model/bytes.js';
 import { LIMITS, sizeInWords } from '../limits.js';
 import { damaged, tooLarge } from './holds.js';
 import { xmlText } from './xml-text.js';
@@ -14,9 +16,12 @@ const EQUALS = 0x3d;
 const GREATER = 0x3e;
 const QUESTION = 0x3f;
 
+/** How far past a tag the bytes are turned into a string, so that the next tags find theirs in it too. */
+const WINDOW_BYTES = 2048;
+
 /**
- * Steps from tag to tag of XML that arrives in chunks. It works on bytes and makes a string only of what is asked for,
- * which is what makes sheets fast. Names come without their namespace prefix.
+ * Steps from tag to tag of XML that arrives in chunks. It works on bytes and makes a string only of what is asked for.
+ * Names come without their namespace prefix.
  */
 export class XmlCursor {
   name = '';
@@ -25,13 +30,19 @@ export class XmlCursor {
   closes = false;
   /** How many elements are open after this tag. */
   depth = 0;
+  /** The latest chunk, after what was left of the one before. A zero byte follows it, at which loops stop. */
+  readonly source = new Bytes();
 
+  /** The used part of `source`. */
   private bytes: Buffer = Buffer.alloc(0);
-  /** The same bytes, one to a character: slicing this is far cheaper than decoding. */
-  private latin = '';
+  /** The bytes around the tag, one to a character: slicing this is far cheaper than decoding. */
+  private window = '';
+  private windowStart = 0;
+  private validity: boolean | undefined;
   private passed = 0;
   private textStart = 0;
   private tagStart = 0;
+  private nameStart = 0;
   private tagEnd = 0;
   private textIsPlain = true;
   /** For each attribute: where its name starts and ends, then its value. */
@@ -43,13 +54,41 @@ export class XmlCursor {
     return this.passed + this.tagStart;
   }
 
+  /** Where in `source` the bytes that are not yet read start. */
+  get position(): number {
+    return this.tagEnd;
+  }
+
+  /** The namespace prefix of an opening tag, with its colon. Empty if it has none. */
+  get prefix(): string {
+    return this.slice(this.tagStart + 1, this.nameStart);
+  }
+
+  /** Whether `source` is valid UTF-8 up to its last tag. After that, the chunk may end within a character. */
+  get isUtf8(): boolean {
+    this.validity ??= isUtf8(this.bytes.subarray(0, this.bytes.lastIndexOf(LESS) + 1));
+    return this.validity;
+  }
+
   add(chunk: Buffer): void {
-    const rest = this.bytes.subarray(this.tagEnd);
-    if (rest.length > LIMITS.rowBytes) throw tooLarge(`a cell of more than ${sizeInWords(LIMITS.rowBytes)}`);
-    this.bytes = rest.length > 0 ? Buffer.concat([rest, chunk]) : chunk;
-    this.latin = this.bytes.toString('latin1');
-    this.passed += this.tagEnd;
-    this.tagEnd = 0;
+    const { source, tagEnd } = this;
+    if (source.used - tagEnd > LIMITS.rowBytes) throw tooLarge(`a cell of more than ${sizeInWords(LIMITS.rowBytes)}`);
+    source.buffer.copyWithin(0, tagEnd, source.used);
+    source.used -= tagEnd;
+    source.reserve(chunk.length + 1);
+    source.used += chunk.copy(source.buffer, source.used);
+    source.buffer[source.used] = 0;
+    this.bytes = source.buffer.subarray(0, source.used);
+    this.passed += tagEnd;
+    this.tagEnd = this.windowStart = 0;
+    this.window = '';
+    this.validity = undefined;
+  }
+
+  /** Steps over what the caller has read from `source` itself, in which `opened` more elements open than close. */
+  skipTo(position: number, opened = 0): void {
+    this.tagEnd = position;
+    this.depth += opened;
   }
 
   /** Moves to the next tag. False if that needs another chunk. */
@@ -72,18 +111,10 @@ export class XmlCursor {
     return false;
   }
 
-  /** Steps over what follows the tag, if a sticky pattern matches it. The pattern must match whole elements, in ASCII. */
-  take(pattern: RegExp): RegExpExecArray | null {
-    pattern.lastIndex = this.tagEnd;
-    const match = pattern.exec(this.latin);
-    if (match) this.tagEnd = pattern.lastIndex;
-    return match;
-  }
-
   /** The text between the last tag and this one. */
   text(): string {
     const { textStart, tagStart } = this;
-    return this.textIsPlain ? this.latin.slice(textStart, tagStart) : xmlText(this.bytes, textStart, tagStart);
+    return this.textIsPlain ? this.slice(textStart, tagStart) : xmlText(this.bytes, textStart, tagStart);
   }
 
   attribute(name: string): string | undefined {
@@ -94,7 +125,11 @@ export class XmlCursor {
   /** An attribute that is a number or a keyword, and so needs no decoding. Empty if there is none. */
   keyword(name: string): string {
     const span = this.find(name);
-    return span < 0 ? '' : this.latin.slice(this.spans[span + 2], this.spans[span + 3]);
+    return span < 0 ? '' : this.slice(this.spans[span + 2] as number, this.spans[span + 3] as number);
+  }
+
+  private slice(start: number, end: number): string {
+    return this.window.slice(start - this.windowStart, end - this.windowStart);
   }
 
   private find(name: string): number {
@@ -102,7 +137,7 @@ export class XmlCursor {
     for (let span = 0; span < this.spanCount; span += 4) {
       const start = spans[span] as number;
       if ((spans[span + 1] as number) - start !== name.length || bytes[start] !== name.charCodeAt(0)) continue;
-      if (name.length === 1 || this.latin.startsWith(name, start)) return span;
+      if (name.length === 1 || this.window.startsWith(name, start - this.windowStart)) return span;
     }
     return -1;
   }
@@ -136,7 +171,12 @@ export class XmlCursor {
     }
     if (at >= end) return false;
 
-    this.name = this.latin.slice(nameStart, nameEnd);
+    if (at >= this.windowStart + this.window.length) {
+      this.windowStart = this.tagEnd;
+      this.window = bytes.toString('latin1', this.tagEnd, at + WINDOW_BYTES);
+    }
+    this.name = this.slice(nameStart, nameEnd);
+    this.nameStart = nameStart;
     this.opens = opens;
     this.closes = !opens || bytes[at - 1] === SLASH;
     this.depth += opens ? (this.closes ? 0 : 1) : -1;
@@ -149,12 +189,13 @@ export class XmlCursor {
 
   /** The last byte of the comment, CDATA or instruction at `start`, or the end of the chunk if it goes on. */
   private endOfAside(start: number): number {
-    const { latin } = this;
-    let close = latin[start + 1] === '?' ? '?>' : '>';
-    if (latin.startsWith('<![CDATA[', start)) close = ']]>';
-    else if (latin.startsWith('<!--', start)) close = '-->';
-    const found = latin.indexOf(close, start + 2);
-    return found < 0 ? latin.length : found + close.length - 1;
+    const { bytes } = this;
+    const opening = bytes.toString('latin1', start, start + 9);
+    let close = opening[1] === '?' ? '?>' : '>';
+    if (opening === '<![CDATA[') close = ']]>';
+    else if (opening.startsWith('<!--')) close = '-->';
+    const found = bytes.indexOf(close, start + 2);
+    return found < 0 ? bytes.length : found + close.length - 1;
   }
 }
 

@@ -1,0 +1,256 @@
+import { Bytes } from '../../model/bytes.js';
+import { KINDS } from '../cells.js';
+import type { NumberKind } from './number-formats.js';
+import { endOfTag, Literal, PlainText } from './plain-xml.js';
+import { isDigit, Numeral } from './quick-values.js';
+import type { RowCollector } from './row-collector.js';
+import type { SharedStrings } from './shared-strings.js';
+import type { XmlCursor } from './xml.js';
+
+/** What the cells of all sheets refer to. */
+export interface SheetContext {
+  strings: SharedStrings;
+  /** By style number. */
+  kinds: NumberKind[];
+  from1904: boolean;
+  fileBytes: number;
+}
+
+/** The latest row and cell. One that gives no address of its own comes next after these. */
+export interface Place {
+  line: number;
+  column: number;
+}
+
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const SLASH = 0x2f;
+const ZERO = 0x30;
+const LESS = 0x3c;
+const GREATER = 0x3e;
+
+/** Four letters as one number, which is how `getInt32` reads them. */
+const wordOf = (text: string): number => Buffer.from(text).readInt32LE(0);
+const ADDRESS = wordOf(' r="');
+const STYLE = wordOf(' s="');
+const TYPE = wordOf(' t="');
+
+/** The types of cell that are read here, by the letter that stands for them. */
+const NUMBER = 0x6e;
+const SHARED = 0x73;
+const BOOLEAN = 0x62;
+/** These have longer names. Both have their text in the cell. */
+const TEXT = 1;
+const FORMULA_TEXT = new Literal('str"');
+const INLINE_TEXT = new Literal('inlineStr"');
+
+const BOOLEANS = new Bytes();
+BOOLEANS.addText('falsetrue');
+
+/**
+ * Reads rows and cells that are written as spreadsheet programs and libraries write nearly all of them, straight from
+ * the bytes. It stops before anything else, and before a cell that the chunk cuts in two, and the general scanner goes
+ * on from there. Methods that read give the place after what they read, or -1 if they decline it.
+ */
+export class QuickRows {
+  private readonly source: Bytes;
+  private readonly numeral: Numeral;
+  private readonly text: PlainText;
+  private readonly tags;
+  /** The last whole number that was read. */
+  private whole = 0;
+
+  /** The cursor is at the tag that opens the sheet's data, whose namespace prefix the rows share. */
+  constructor(
+    private readonly xml: XmlCursor,
+    private readonly place: Place,
+    private readonly rows: RowCollector,
+    private readonly context: SheetContext,
+    private readonly zerosAreStandIns: boolean,
+  ) {
+    const { prefix, source } = xml;
+    this.source = source;
+    this.numeral = new Numeral(source);
+    this.text = new PlainText(prefix);
+    this.tags = {
+      row: new Literal('<row', prefix),
+      rowEnd: new Literal('</row>', prefix),
+      cell: new Literal('<c', prefix),
+      formula: new Literal('<f', prefix),
+      formulaEnd: new Literal('</f>', prefix),
+      value: new Literal('<v>', prefix),
+      valueEnd: new Literal('</v></c>', prefix),
+      inline: new Literal('<is>', prefix),
+      inlineEnd: new Literal('</is></c>', prefix),
+    };
+  }
+
+  /** Reads on from the cursor's place, and moves the cursor. True if it stopped because a batch is full. */
+  fill(): boolean {
+    const { xml, rows, tags } = this;
+    const { buffer, view } = this.source;
+    let at = xml.position;
+    let opened = 0;
+    let isFull = false;
+    while (!isFull) {
+      let next = -1;
+      if (tags.cell.isAt(view, at)) next = this.readCell(at + tags.cell.length);
+      else if (tags.rowEnd.isAt(view, at)) {
+        next = at + tags.rowEnd.length;
+        opened--;
+        rows.endRow(this.place.line);
+        isFull = rows.isFull;
+      } else if (tags.row.isAt(view, at)) {
+        next = this.readRowTag(at + tags.row.length);
+        if (next >= 0) opened++;
+      } else if (buffer[at] !== 0 && (buffer[at] as number) <= SPACE) next = at + 1;
+      if (next < 0) break;
+      at = next;
+    }
+    xml.skipTo(at, opened);
+    return isFull;
+  }
+
+  private readRowTag(start: number): number {
+    const { place } = this;
+    const { buffer, view } = this.source;
+    let line = place.line + 1;
+    let end = start;
+    if (buffer[start] !== GREATER) {
+      const quote = view.getInt32(start, true) === ADDRESS ? this.readWhole(start + 4) : -1;
+      if (quote < 0 || buffer[quote] !== QUOTE) return -1;
+      line = this.whole;
+      end = endOfTag(buffer, quote + 1);
+    }
+    if (end < 0 || buffer[end - 1] === SLASH || line > Number.MAX_SAFE_INTEGER) return -1;
+    place.line = line;
+    place.column = -1;
+    return end + 1;
+  }
+
+  /** Starts after the tag's name. */
+  private readCell(start: number): number {
+    const { buffer, view } = this.source;
+    let at = start;
+    let column = this.place.column + 1;
+    if (view.getInt32(at, true) === ADDRESS) {
+      at += 4;
+      let number = 0;
+      for (let letter = (buffer[at] as number) - 0x40; letter > 0 && letter <= 26; ) {
+        number = (number * 26 + letter) | 0;
+        letter = (buffer[++at] as number) - 0x40;
+      }
+      if (number === 0 || at > start + 7) return -1;
+      while (isDigit(buffer[at] as number)) at++;
+      if (buffer[at++] !== QUOTE) return -1;
+      column = number - 1;
+    }
+
+    let style = -1;
+    let type = 0;
+    while (buffer[at] === SPACE) {
+      const word = view.getInt32(at, true);
+      if (word === STYLE && style < 0) {
+        at = this.readWhole(at + 4);
+        if (at < 0 || buffer[at++] !== QUOTE) return -1;
+        style = this.whole;
+      } else if (word === TYPE && type === 0) {
+        type = buffer[at + 4] as number;
+        if (type > QUOTE && buffer[at + 5] === QUOTE) at += 6;
+        else {
+          const name = type === SHARED ? FORMULA_TEXT : INLINE_TEXT;
+          if (!name.isAt(view, at + 4)) return -1;
+          at += 4 + name.length;
+          type = TEXT;
+        }
+      } else if (buffer[++at] !== SLASH) return -1;
+    }
+
+    if (buffer[at] === GREATER) at = this.readContent(at + 1, column, style, type || NUMBER);
+    else at = buffer[at] === SLASH && buffer[at + 1] === GREATER ? at + 2 : -1;
+    if (at >= 0) this.place.column = column;
+    return at;
+  }
+
+  /** Reads up to the end of the cell, and adds it to the row. */
+  private readContent(start: number, column: number, style: number, type: number): number {
+    const { tags, rows, context } = this;
+    const { view } = this.source;
+    let at = start;
+    if (!tags.value.isAt(view, at)) {
+      if (tags.inline.isAt(view, at)) {
+        return this.addText(this.text.readElement(this.xml, at + tags.inline.length), tags.inlineEnd, column);
+      }
+      at = this.readFormula(at);
+      if (at < 0 || !tags.value.isAt(view, at) || (this.zerosAreStandIns && type === NUMBER)) return -1;
+    }
+    at += tags.value.length;
+    if (type === TEXT) return this.addText(this.text.read(this.xml, at), tags.valueEnd, column);
+
+    const end = type === NUMBER ? this.numeral.read(at) : this.readWhole(at);
+    if (end < 0 || !tags.valueEnd.isAt(view, end)) return -1;
+    if (type === SHARED) context.strings.put(this.whole, rows, column);
+    else {
+      const { bytes } = rows;
+      const from = bytes.used;
+      let kind: number = KINDS.text;
+      if (type === NUMBER) {
+        const format = this.formatOf(Math.max(style, 0));
+        kind = format === 'number' ? KINDS.number : KINDS.date;
+        if (!format) return -1;
+        const isWritten =
+          format === 'number'
+            ? this.numeral.writeNumber(bytes)
+            : this.numeral.writeDate(bytes, format, context.from1904);
+        if (!isWritten) {
+          bytes.used = from;
+          return -1;
+        }
+      } else if (type === BOOLEAN && end === at + 1 && this.whole <= 1) {
+        bytes.add(BOOLEANS, this.whole === 0 ? 0 : 5, this.whole === 0 ? 5 : 9);
+      } else return -1;
+      rows.add(column, kind, from, bytes.used, bytes.used - from);
+    }
+    return end + tags.valueEnd.length;
+  }
+
+  /** There is none for a style that the workbook lacks. */
+  private formatOf(style: number): NumberKind | undefined {
+    return this.context.kinds[style] ?? (style === 0 ? 'number' : undefined);
+  }
+
+  /** Adds the text that was read last, if the closing tags follow at `end`. */
+  private addText(end: number, closing: Literal, column: number): number {
+    const { source, text, rows } = this;
+    if (end < 0 || !closing.isAt(source.view, end)) return -1;
+    if (text.end > text.start) {
+      rows.add(column, KINDS.text, rows.bytes.add(source, text.start, text.end), rows.bytes.used, text.characters);
+    }
+    return end + closing.length;
+  }
+
+  /** Only its result matters, so a formula is passed over. */
+  private readFormula(start: number): number {
+    const { formula, formulaEnd } = this.tags;
+    const { buffer, view } = this.source;
+    if (!formula.isAt(view, start)) return -1;
+    let at = start + formula.length;
+    if (buffer[at] === SPACE) at = endOfTag(buffer, at);
+    if (at < 0 || buffer[at] !== GREATER) return -1;
+    if (buffer[at - 1] === SLASH) return at + 1;
+    while (buffer[at] !== LESS && buffer[at] !== 0) at++;
+    return formulaEnd.isAt(view, at) ? at + formulaEnd.length : -1;
+  }
+
+  /** Reads one to nine digits. */
+  private readWhole(start: number): number {
+    const { buffer } = this.source;
+    let value = 0;
+    let at = start;
+    for (let byte = buffer[at] as number; isDigit(byte); byte = buffer[++at] as number) {
+      value = (value * 10 + byte - ZERO) | 0;
+    }
+    this.whole = value;
+    return at > start && at <= start + 9 ? at : -1;
+  }
+}
