@@ -12,7 +12,7 @@ import type { Outcome } from '../model/outcome.js';
 import { qualifiedName } from '../model/table.js';
 import { isZipArchive } from '../readers/zip.js';
 import { route } from '../routing/route.js';
-import type { Fact } from '../table/fact.js';
+import type { LoadRecord } from '../table/load-record.js';
 import { type Selection, selectAssets } from './replay.js';
 import { compareRows, type RowChanges } from './row-changes.js';
 
@@ -28,15 +28,16 @@ export interface Forecast extends Outcome {
 /** What replaying would do under `dictionary`, which need not have been stored. It writes nothing. */
 export async function* dryRun(runtime: Runtime, dictionary: Dictionary, selection: Selection): AsyncIterable<Forecast> {
   const assets = await selectAssets(runtime, dictionary, selection);
-  const facts = new Map<string, Map<string, Fact>>();
+  const records = new Map<string, Map<string, LoadRecord>>();
 
   async function storedRows(session: Session, asset: Asset) {
     const name = asset.tables.find((table) => qualifiedName(table) === placeOf(asset)?.table);
     if (!name || !hasRows(statusOf(asset))) return { columns: [], paths: [] };
     const table = runtime.tables.get(name);
     const ofTable =
-      facts.get(qualifiedName(name)) ?? new Map((await table.facts()).map((fact) => [fact.assetId, fact]));
-    facts.set(qualifiedName(name), ofTable);
+      records.get(qualifiedName(name)) ??
+      new Map((await table.loadRecords()).map((record) => [record.assetId, record]));
+    records.set(qualifiedName(name), ofTable);
     const { columns = [], files = [] } = ofTable.get(asset.id) ?? {};
     return { columns, paths: await table.localPaths(session, files) };
   }

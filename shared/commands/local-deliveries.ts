@@ -9,8 +9,9 @@ import { unrecorded } from './sweep.js';
 // A folder has no uploads, only files with a stamp of size and times, which copying the workspace changes too.
 
 /** An empty file that is never written again: if its modification time changes, a copy did not keep the times. */
-const WITNESS = 'witness';
-const WITNESSED = { partition: 'sweep', sort: 'witness' };
+const COPY_MARKER = 'witness';
+/** Where its time was last noted. Both keep the name that workspaces have stored. */
+const LAST_SEEN = { partition: 'sweep', sort: 'witness' };
 
 const withoutChangeTime = (stamp = '') => stamp.slice(0, stamp.lastIndexOf('-'));
 
@@ -18,10 +19,10 @@ const withoutChangeTime = (stamp = '') => stamp.slice(0, stamp.lastIndexOf('-'))
 export async function localDeliveries(runtime: Runtime): Promise<ListedDelivery[]> {
   const { lake, records } = runtime;
   const ledger = new Ledger(records);
-  if (!(await lake.head(WITNESS))) await lake.create(WITNESS, '');
-  const stamp = withoutChangeTime((await lake.head(WITNESS))?.version);
-  const witnessed = await records.get<{ stamp: string }>(WITNESSED);
-  const hasLostTimes = witnessed !== undefined && witnessed.value.stamp !== stamp;
+  if (!(await lake.head(COPY_MARKER))) await lake.create(COPY_MARKER, '');
+  const stamp = withoutChangeTime((await lake.head(COPY_MARKER))?.version);
+  const lastSeen = await records.get<{ stamp: string }>(LAST_SEEN);
+  const hasLostTimes = lastSeen !== undefined && lastSeen.value.stamp !== stamp;
 
   const deliveries: ListedDelivery[] = [];
   for (const delivery of await unrecorded(runtime)) {
@@ -31,8 +32,8 @@ export async function localDeliveries(runtime: Runtime): Promise<ListedDelivery[
     const modifiedAt = Math.max(delivery.landed.modifiedAt, (latest?.uploadedAt ?? -1) + 1);
     deliveries.push({ ...delivery, landed: { ...delivery.landed, modifiedAt } });
   }
-  if (!witnessed || hasLostTimes)
-    await records.put(WITNESSED, { format: 1, stamp }, { expected: witnessed?.version ?? 0 });
+  if (!lastSeen || hasLostTimes)
+    await records.put(LAST_SEEN, { format: 1, stamp }, { expected: lastSeen?.version ?? 0 });
   return deliveries;
 }
 

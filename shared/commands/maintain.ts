@@ -1,5 +1,5 @@
 import type { Runtime } from '../ingest/runtime.js';
-import { followCatalog, followExports, reconcile } from '../ingest/sync.js';
+import { reconcile, syncCatalog, syncExports } from '../ingest/sync.js';
 import { qualifiedName } from '../model/table.js';
 import type { Maintained as Counts } from '../table/table.js';
 
@@ -25,11 +25,11 @@ export async function* maintain(
       const counts = await table.maintain({ retentionMs });
       // This also puts back an entry that someone has removed from the catalog.
       const columns = (await table.snapshot())?.columns;
-      if (columns) await followCatalog(runtime, dictionary, name, { columns, mayHaveRejects: true });
+      if (columns) await syncCatalog(runtime, dictionary, name, { columns, mayHaveRejects: true });
       const entity = (await table.shape())?.entity;
       if (entity) {
         await reconcile(runtime, name, entity);
-        await followExports(runtime, dictionary, name, entity);
+        await syncExports(runtime, dictionary, name, entity);
       }
       yield { table: qualifiedName(name), ...counts };
     } catch (error) {

@@ -1,12 +1,12 @@
 import pMap from 'p-map';
 import type { Dictionary, Entity } from '../dictionary/entity.js';
 import { shapeOf } from '../dictionary/shape.js';
-import { emptyFact } from '../ingest/facts.js';
+import { emptyRecord } from '../ingest/load-records.js';
 import { fetchOriginal } from '../ingest/original.js';
 import { prepareAloneIfLarge } from '../ingest/parts/prepare.js';
 import { convertAsset, type Prepared, storeConversion } from '../ingest/prepare.js';
 import type { Runtime } from '../ingest/runtime.js';
-import { followTable, withStanding } from '../ingest/sync.js';
+import { syncCatalogAndExports, withStanding } from '../ingest/sync.js';
 import { replayTask, type Task } from '../ingest/task.js';
 import { heldVerdict } from '../ingest/verdict.js';
 import { type Asset, comparePrecedence, generationOf, outcomeOf, placeOf, type Verdict } from '../ledger/asset.js';
@@ -16,7 +16,7 @@ import type { Outcome } from '../model/outcome.js';
 import { qualifiedName, type TableName } from '../model/table.js';
 import { route } from '../routing/route.js';
 import { STORE_CALLS } from '../stores/object-store.js';
-import type { Fact } from '../table/fact.js';
+import type { LoadRecord } from '../table/load-record.js';
 import { openHolds } from './holds.js';
 import { entityNamed } from './replay.js';
 
@@ -56,40 +56,44 @@ async function rebuildTable(
 ) {
   const ledger = new Ledger(runtime.records);
   const table = runtime.tables.get(name);
-  const facts = new Map<string, Fact>();
+  const records = new Map<string, LoadRecord>();
   const verdicts = new Map<string, Verdict>();
   const blocked: Outcome[] = [];
-  let missing = (await table.facts()).filter((fact) => fact.kind === 'rows').map((fact) => fact.assetId);
+  let missing = (await table.loadRecords()).filter((record) => record.kind === 'rows').map((record) => record.assetId);
   for (;;) {
     for (const [done, assetId] of missing.entries()) {
       const [asset, standing] = [(await ledger.get(assetId))?.value, await table.standing(assetId)];
       if (!asset) throw new Error(`${qualifiedName(name)} has rows of asset ${assetId}, which is not in the ledger`);
       runtime.listener.progress?.({ done, total: missing.length, key: asset.key });
       const at = { generation: standing?.generation ?? generationOf(asset), revision: dictionary.revision };
-      const { fact, verdict } = await prepareAgain(runtime, dictionary, asset, name, at);
+      const { record, verdict } = await prepareAgain(runtime, dictionary, asset, name, at);
       const outcome = outcomeOf({ ...asset, standings: {}, verdict });
-      if (!fact && standing?.status === 'loaded' && outcome) blocked.push(outcome);
+      if (!record && standing?.status === 'loaded' && outcome) blocked.push(outcome);
       // What is not shown and no longer converts leaves the table, and is held.
-      if (!fact) dropped.add(assetId);
-      facts.set(assetId, fact ?? emptyFact('undone', asset, at));
+      if (!record) dropped.add(assetId);
+      records.set(assetId, record ?? emptyRecord('undone', asset, at));
       verdicts.set(assetId, verdict);
     }
     if (blocked.length > 0) return { assets: 0, blocked };
-    const swapped = await table.rebuild([...facts.values()], shapeOf(entity));
+    const swapped = await table.rebuild([...records.values()], shapeOf(entity));
     if ('missing' in swapped) {
       missing = swapped.missing;
       continue;
     }
-    const follow = (assetId: string) =>
+    const sync = (assetId: string) =>
       ledger.update(assetId, (asset) => {
-        const followed = withStanding(asset, { table: name, ...swapped });
+        const synced = withStanding(asset, { table: name, ...swapped });
         const verdict = verdicts.get(assetId);
-        if (!verdict || comparePrecedence(verdict, placeOf(followed) ?? verdict) < 0) return followed;
-        return { ...followed, verdict, prepared: verdict.kind === 'prepared' ? verdict : followed.prepared };
+        if (!verdict || comparePrecedence(verdict, placeOf(synced) ?? verdict) < 0) return synced;
+        return { ...synced, verdict, prepared: verdict.kind === 'prepared' ? verdict : synced.prepared };
       });
-    await pMap(new Set([...facts.keys(), ...swapped.standings.keys()]), follow, { concurrency: STORE_CALLS });
-    await followTable(runtime, dictionary, name, { ...swapped, facts: [...facts.values()], entity: entity.id });
-    return { assets: [...facts.values()].filter(({ kind }) => kind === 'rows').length, blocked };
+    await pMap(new Set([...records.keys(), ...swapped.standings.keys()]), sync, { concurrency: STORE_CALLS });
+    await syncCatalogAndExports(runtime, dictionary, name, {
+      ...swapped,
+      records: [...records.values()],
+      entity: entity.id,
+    });
+    return { assets: [...records.values()].filter(({ kind }) => kind === 'rows').length, blocked };
   }
 }
 

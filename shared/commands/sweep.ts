@@ -3,7 +3,7 @@ import type { Dictionary } from '../dictionary/entity.js';
 import { isLeased, tableOf } from '../ingest/claim.js';
 import { type ListedDelivery, listDeliveries } from '../ingest/landing.js';
 import type { Runtime } from '../ingest/runtime.js';
-import { followExports } from '../ingest/sync.js';
+import { syncExports } from '../ingest/sync.js';
 import { replayTask, type Task } from '../ingest/task.js';
 import { fingerprintOf } from '../ingest/verdict.js';
 import type { Asset } from '../ledger/asset.js';
@@ -70,7 +70,7 @@ export async function sweepExports(runtime: Runtime, dictionary: Dictionary): Pr
   if ((swept?.value.revision ?? 0) >= dictionary.revision) return;
   for (const table of await runtime.tables.list()) {
     const shape = await runtime.tables.get(table).shape();
-    if (shape) await followExports(runtime, dictionary, table, shape.entity);
+    if (shape) await syncExports(runtime, dictionary, table, shape.entity);
   }
   await runtime.records.put(key, { format: 1, revision: dictionary.revision }, { expected: swept?.version ?? 0 });
 }

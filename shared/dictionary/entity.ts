@@ -52,6 +52,9 @@ export interface Attribute {
   protect?: 'hash' | 'redact';
 }
 
+/** The settings by which a value is read and checked, wherever its text comes from. */
+export type Rules = Omit<Attribute, 'aliases' | 'position' | 'expression'>;
+
 export interface Pattern extends Partial<Pick<Attribute, 'type' | 'formats' | 'round' | 'expression' | 'protect'>> {
   match: string;
   rename?: string;

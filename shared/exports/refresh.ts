@@ -25,7 +25,7 @@ export interface ExportRequest {
 
 /** In place of a file's content, so that the next refresh tries it again. */
 const FAILED = 'failed';
-const FAILURES_KEPT = 20;
+const FAILURES_ = 20;
 
 /**
  * Brings a table's exports up to its head. Workers take no lock: each claims the inventory that it is about to write,
@@ -60,7 +60,7 @@ export async function refreshExports(request: ExportRequest): Promise<{ failures
       await refreshExports({ ...request, table: { ...name, table: other } });
 
     // Only a reused key has several deliveries on one date.
-    const deliveries = entity.assetDate === 'arrival' && exports.length ? await table.facts() : [];
+    const deliveries = entity.assetDate === 'arrival' && exports.length ? await table.loadRecords() : [];
     try {
       const failures = await engine.session((session) => {
         const source = new Source(session, lake, head, deliveries);
@@ -135,7 +135,7 @@ async function attempt(
     complete: failures.length ? undefined : target.complete,
     inventory: key,
     claims: claims.filter((claim) => !over.includes(claim)),
-    failures: inLake.slice(0, FAILURES_KEPT),
+    failures: inLake.slice(0, FAILURES_),
   }));
   await cursors.tidy([...saved, ...over, ...(seen.inventory ? [seen.inventory] : [])]);
   return finished && inLake;

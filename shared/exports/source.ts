@@ -6,8 +6,8 @@ import { identifier, literal } from '../engine/sql.js';
 import { type Column, SYSTEM_COLUMNS } from '../model/column.js';
 import { entityColumns } from '../plan/columns.js';
 import type { ObjectStore } from '../stores/object-store.js';
-import { compareText } from '../table/choice.js';
-import type { Fact } from '../table/fact.js';
+import type { LoadRecord } from '../table/load-record.js';
+import { compareText } from '../table/resolve-statuses.js';
 import { digestOf, tableFolder, variablesOf } from './paths.js';
 
 /** One entry of `exports`, with its columns looked up in a table. */
@@ -54,7 +54,7 @@ export class Source {
     readonly session: Session,
     private readonly lake: ObjectStore,
     private readonly head: Snapshot,
-    private readonly deliveries: Pick<Fact, 'assetId' | 'order'>[],
+    private readonly deliveries: Pick<LoadRecord, 'assetId' | 'order'>[],
   ) {
     this.keys = head.files.map(({ key }) => key);
   }

@@ -4,12 +4,12 @@ import { shapeOf } from '../dictionary/shape.js';
 import { hasRows, placeOf, statusOf } from '../ledger/asset.js';
 import type { Hold } from '../model/hold.js';
 import { qualifiedName, type TableName } from '../model/table.js';
-import type { Fact, Shape } from '../table/fact.js';
+import type { LoadRecord, Shape } from '../table/load-record.js';
 import { type Claim, tableOf } from './claim.js';
-import { emptyFact, routedFact, type TableFact } from './facts.js';
+import { emptyRecord, routedRecord, type TableRecord } from './load-records.js';
 import type { Prepared } from './prepare.js';
 import type { Runtime } from './runtime.js';
-import { followStandings, followTable, type TableCommit } from './sync.js';
+import { syncCatalogAndExports, syncLedger, type TableCommit } from './sync.js';
 import { withHold } from './verdict.js';
 import { withdrawalsOf } from './withdrawals.js';
 
@@ -20,15 +20,18 @@ export interface Pending extends Prepared {
   failure?: { error: unknown };
 }
 
-interface Entry extends TableFact {
+interface Entry extends TableRecord {
   shape?: Shape;
-  /** The attempts that are not done until this fact is committed and followed. */
+  /** The attempts that are not done until this load record is committed, and the ledger is in step. */
   owners: Pending[];
   /** They can do without it if another tool has taken the table over. */
   isOptional?: boolean;
 }
 
-/** Commits a batch, one commit a table, and follows it. A table that fails fails only its own attempts. */
+/**
+ * Commits a batch, one commit a table, and syncs the ledger, the catalog and the exports with it.
+ * A table that fails fails only its own attempts.
+ */
 export async function commitBatch(runtime: Runtime, dictionary: Dictionary, batch: Pending[]): Promise<void> {
   const deliveries = batch.flatMap(deliveryOf);
   await commitEntries(runtime, dictionary, batch, [...deliveries, ...(await zipEntries(runtime, dictionary, batch))]);
@@ -42,14 +45,14 @@ export async function commitBatch(runtime: Runtime, dictionary: Dictionary, batc
 
 /** A held file is offered as a copy: the table may have taken the same bytes under an earlier dictionary. */
 function deliveryOf(pending: Pending): Entry[] {
-  const { fact, claim, verdict, hash } = pending;
+  const { record, claim, verdict, hash } = pending;
   const { asset, route } = claim;
   const table = tableOf(route);
   if (!table || route.kind !== 'entity') return [];
   const entry = { table, shape: shapeOf(route.entity), owners: [pending] };
-  if (fact) return [{ ...entry, fact }];
+  if (record) return [{ ...entry, record }];
   if (verdict.kind !== 'held' || !hash || hasRows(statusOf(asset))) return [];
-  return [{ ...entry, fact: routedFact('copy', { ...asset, hash }, route, verdict), isOptional: true }];
+  return [{ ...entry, record: routedRecord('copy', { ...asset, hash }, route, verdict), isOptional: true }];
 }
 
 async function zipEntries(runtime: Runtime, dictionary: Dictionary, batch: Pending[]): Promise<Entry[]> {
@@ -72,22 +75,22 @@ function retractions(pending: Pending): Entry[] {
   const { claim, verdict } = pending;
   if (verdict.kind !== 'undone' && verdict.kind !== 'prepared') return [];
   const own = verdict.kind === 'prepared' ? tableOf(claim.route) : undefined;
-  const fact = emptyFact('undone', claim.asset, verdict);
+  const record = emptyRecord('undone', claim.asset, verdict);
   const isLeft = (table: TableName) => own !== undefined || qualifiedName(table) !== placeOf(claim.asset)?.table;
   return claim.asset.tables
     .filter((table) => !own || qualifiedName(table) !== qualifiedName(own))
-    .map((table) => ({ table, fact, owners: [pending], isOptional: isLeft(table) }));
+    .map((table) => ({ table, record, owners: [pending], isOptional: isLeft(table) }));
 }
 
-/** An attempt that crashed may have committed what this one holds. Committing its fact again finishes its work. */
+/** An attempt that crashed may have committed what this one holds. Committing its record again finishes its work. */
 async function leftovers(runtime: Runtime, batch: Pending[]): Promise<Entry[]> {
   const entries: Entry[] = [];
   for (const pending of batch) {
     const { claim, verdict } = pending;
     if (!claim.isResumed || verdict.kind === 'undone' || verdict.kind === 'prepared') continue;
     for (const table of claim.asset.tables) {
-      const fact = (await runtime.tables.get(table).facts()).find(({ assetId }) => assetId === claim.asset.id);
-      if (fact) entries.push({ table, fact, owners: [pending], isOptional: true });
+      const record = (await runtime.tables.get(table).loadRecords()).find(({ assetId }) => assetId === claim.asset.id);
+      if (record) entries.push({ table, record, owners: [pending], isOptional: true });
     }
   }
   return entries;
@@ -96,22 +99,22 @@ async function leftovers(runtime: Runtime, batch: Pending[]): Promise<Entry[]> {
 async function commitEntries(runtime: Runtime, dictionary: Dictionary, batch: Pending[], entries: Entry[]) {
   const inBatch = new Map(batch.map((pending) => [pending.claim.asset.id, pending]));
   for (const { table, shape, members } of byTable(entries)) {
-    const facts: Fact[] = members.map((entry) => entry.fact);
+    const records: LoadRecord[] = members.map((entry) => entry.record);
     const owners = new Set(members.flatMap((entry) => entry.owners));
     try {
-      const committed = await runtime.tables.get(table).commit(facts, shape);
+      const committed = await runtime.tables.get(table).commit(records, shape);
       const commit = { ...committed, table };
       for (const [assetId, hold] of committed.refused) refuse(inBatch.get(assetId), hold, commit.version);
       // An owner's record takes its standing when it is finished, which saves a write.
       for (const owner of owners) owner.commits.push(commit);
       const ownerIds = new Set([...owners].map(({ claim }) => claim.asset.id));
-      await followStandings(
+      await syncLedger(
         runtime,
         commit,
         [...commit.standings.keys()].filter((id) => !ownerIds.has(id)),
       );
-      const change = { columns: committed.columns, facts, entity: shape?.entity };
-      if (commit.standings.size > 0) await followTable(runtime, dictionary, table, change);
+      const change = { columns: committed.columns, records, entity: shape?.entity };
+      if (commit.standings.size > 0) await syncCatalogAndExports(runtime, dictionary, table, change);
     } catch (error) {
       const failed = members.filter(({ isOptional }) => !(isOptional && error instanceof ForeignTable));
       for (const owner of failed.flatMap((entry) => entry.owners)) owner.failure ??= { error };

@@ -47,15 +47,15 @@ export async function finishBatch(runtime: Runtime, batch: Pending[]): Promise<M
 
 /** How the attempt changes its record, whatever others have made of that since the claim. */
 async function ending(runtime: Runtime, { claim, verdict, hash, commits }: Pending): Promise<(asset: Asset) => Asset> {
-  const followed = (asset: Asset) => commits.reduce(withStanding, asset);
-  const place = placeOf(followed(claim.asset));
+  const synced = (asset: Asset) => commits.reduce(withStanding, asset);
+  const place = placeOf(synced(claim.asset));
   const own = verdict.kind === 'prepared' ? verdict : undefined;
   const known = later(claim.asset.prepared, own);
   const isOfAnother = place && hasRows(place.status) && (!known || comparePrecedence(place, known) > 0);
   const prepared = isOfAnother ? (await loadFindings(runtime.lake, claim.asset.id, place))?.verdict : own;
   const purged = claim.intent.kind === 'undo' && claim.intent.purge;
   return (asset) => ({
-    ...followed(asset),
+    ...synced(asset),
     hash: asset.hash ?? hash,
     // If another worker has taken the asset over, the attempt is that worker's to clear.
     attempt: holds(claim, asset) ? undefined : asset.attempt,

@@ -5,10 +5,10 @@ import type { Asset, Precedence, Verdict } from '../ledger/asset.js';
 import { asHold, Hold } from '../model/hold.js';
 import { isZipArchive } from '../readers/zip.js';
 import type { Destination, Route } from '../routing/route-types.js';
-import type { Fact } from '../table/fact.js';
+import type { LoadRecord } from '../table/load-record.js';
 import { type Claim, precedenceOf } from './claim.js';
-import { routedFact } from './facts.js';
 import { saveFindings } from './findings.js';
+import { routedRecord } from './load-records.js';
 import { archiveOriginal, fetchOriginal, type Original } from './original.js';
 import type { Runtime } from './runtime.js';
 import { heldVerdict, routedVerdict } from './verdict.js';
@@ -18,12 +18,12 @@ import { membersOf, unpack } from './zip-members.js';
 export interface Prepared {
   verdict: Verdict;
   hash?: string;
-  fact?: Fact;
+  record?: LoadRecord;
   /** The ids of a zip's members, which are owed their own attempts. */
   members?: string[];
 }
 
-/** The way from a claimed file to a fact: archive, route, convert, store. settle.ts commits it. */
+/** The way from a claimed file to a load record: archive, route, convert, store. commit.ts commits it. */
 export function prepare(runtime: Runtime, claim: Claim): Promise<Prepared> {
   const { asset, route } = claim;
   const at = precedenceOf(claim);
@@ -96,7 +96,7 @@ export async function storeConversion(
     ? { files, rejects }
     : runtime.tables.get({ provider: entity.provider, table }).store(files, rejects, asset.id);
   const [stored] = await Promise.all([storing, saving]);
-  return { verdict, fact: { ...routedFact('rows', asset, route, at), columns: conversion.columns, ...stored } };
+  return { verdict, record: { ...routedRecord('rows', asset, route, at), columns: conversion.columns, ...stored } };
 }
 
 function crashHold({ crashes }: Claim): Hold {

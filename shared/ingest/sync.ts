@@ -7,7 +7,7 @@ import { Ledger } from '../ledger/ledger.js';
 import type { Column } from '../model/column.js';
 import { qualifiedName, type Standing, type TableName } from '../model/table.js';
 import { STORE_CALLS } from '../stores/object-store.js';
-import type { Committed, Fact } from '../table/fact.js';
+import type { Committed, LoadRecord } from '../table/load-record.js';
 import { REJECTS_SUFFIX } from '../table/table.js';
 import type { Runtime } from './runtime.js';
 
@@ -24,7 +24,7 @@ export function withStanding(asset: Asset, { table, tableId, version, standings 
 }
 
 /** Tells the ledger and the listener what a commit did to the given assets. */
-export async function followStandings(runtime: Runtime, commit: TableCommit, assetIds: string[]): Promise<void> {
+export async function syncLedger(runtime: Runtime, commit: TableCommit, assetIds: string[]): Promise<void> {
   const ledger = new Ledger(runtime.records);
   const update = (id: string) => ledger.update(id, (asset) => withStanding(asset, commit));
   const assets = await pMap(assetIds, update, { concurrency: STORE_CALLS });
@@ -45,10 +45,10 @@ export async function reconcile(runtime: Runtime, table: TableName, entityId: st
     return asset && fields.some((field) => known?.[field] !== standing[field]) ? [id] : [];
   };
   const behind = await pMap(commit.standings, ifBehind, { concurrency: STORE_CALLS });
-  await followStandings(runtime, commit, behind.flat());
+  await syncLedger(runtime, commit, behind.flat());
 }
 
-export async function followExports(runtime: Runtime, dictionary: Dictionary, table: TableName, entityId: string) {
+export async function syncExports(runtime: Runtime, dictionary: Dictionary, table: TableName, entityId: string) {
   const entity = dictionary.entities.find(({ id }) => id === entityId);
   if (!entity) return;
   const { failures } = await refreshExports({ ...runtime, entity, revision: dictionary.revision, table });
@@ -56,7 +56,7 @@ export async function followExports(runtime: Runtime, dictionary: Dictionary, ta
 }
 
 /** Tells the catalog of a table, and of its rejects table if that may exist and does. */
-export async function followCatalog(
+export async function syncCatalog(
   { tables, listener }: Runtime,
   dictionary: Dictionary,
   name: TableName,
@@ -73,16 +73,16 @@ export async function followCatalog(
   await listener.tableChanged({ ...entry, table: rejectsName, location, columns: rejects.columns });
 }
 
-/** Brings the catalog and the exports up to a commit of these facts. */
-export async function followTable(
+/** Brings the catalog and the exports up to a commit of these load records. */
+export async function syncCatalogAndExports(
   runtime: Runtime,
   dictionary: Dictionary,
   table: TableName,
-  { columns, facts, entity }: { columns: Column[]; facts: Fact[]; entity?: string },
+  { columns, records, entity }: { columns: Column[]; records: LoadRecord[]; entity?: string },
 ): Promise<void> {
   const entityId = entity ?? (await runtime.tables.get(table).shape())?.entity;
   if (!entityId) return;
-  const mayHaveRejects = facts.some((fact) => fact.rejects.length > 0 || fact.kind === 'undone');
-  await followCatalog(runtime, dictionary, table, { columns, mayHaveRejects });
-  await followExports(runtime, dictionary, table, entityId);
+  const mayHaveRejects = records.some((record) => record.rejects.length > 0 || record.kind === 'undone');
+  await syncCatalog(runtime, dictionary, table, { columns, mayHaveRejects });
+  await syncExports(runtime, dictionary, table, entityId);
 }

@@ -3,7 +3,7 @@ import { type Asset, generationOf, statusOf, type Verdict } from '../ledger/asse
 import { assetIdOf } from '../ledger/identity.js';
 import { Ledger } from '../ledger/ledger.js';
 import { carriesDate, route } from '../routing/route.js';
-import { routedFact, type TableFact } from './facts.js';
+import { routedRecord, type TableRecord } from './load-records.js';
 import type { Runtime } from './runtime.js';
 import { assetsOfMembers, type Member, membersOf } from './zip-members.js';
 
@@ -20,11 +20,11 @@ export async function withdrawalsOf(
   dictionary: Dictionary,
   zipKey: string,
   fresh: Fresh,
-): Promise<TableFact[]> {
+): Promise<TableRecord[]> {
   const versions = carriesDate(zipKey) ? await new Ledger(runtime.records).ofKey(zipKey) : [];
   if (versions.length < 2) return [];
   const earlier: Member[] = [];
-  const withdrawals: TableFact[] = [];
+  const withdrawals: TableRecord[] = [];
   for (const zip of versions) {
     const members = (await membersOf(runtime, zip.id)) ?? [];
     const ended = members.length > 0 ? endedKeys(earlier, members) : [];
@@ -41,7 +41,7 @@ export async function withdrawalsOf(
       const member = `\t${key}`;
       const absent = { id: assetIdOf(key, { ...zip.source, member }), key, order: `${zip.order}\t${member}`, hash: '' };
       const table = { provider: to.entity.provider, table: to.table };
-      withdrawals.push({ table, fact: routedFact(isUndone ? 'undone' : 'withdrawal', absent, to, at) });
+      withdrawals.push({ table, record: routedRecord(isUndone ? 'undone' : 'withdrawal', absent, to, at) });
     }
   }
   return withdrawals;

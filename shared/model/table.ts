@@ -10,7 +10,7 @@ export interface Standing {
   status: 'loaded' | 'duplicate' | 'superseded' | 'undone';
   /** The asset that it duplicates, or was superseded by. */
   relatedTo?: string;
-  /** Of the fact that counts. */
+  /** Of the load record that counts. */
   generation: number;
   revision: number;
 }

@@ -1,4 +1,4 @@
-import type { Attribute } from '../dictionary/entity.js';
+import type { Rules } from '../dictionary/entity.js';
 
 export interface FileColumn {
   /** From 0. */
@@ -28,7 +28,7 @@ export interface Expression {
   takesText?: boolean;
 }
 
-export type Rules = Omit<Attribute, 'aliases' | 'position' | 'expression'>;
+export type { Rules };
 
 /** One column of the table, from an attribute, a pattern or `newColumns: add`. */
 export interface Field extends Rules {

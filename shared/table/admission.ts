@@ -3,12 +3,12 @@ import { shapeConflicts } from '../dictionary/shape.js';
 import { type Column, SYSTEM_COLUMNS } from '../model/column.js';
 import { Hold } from '../model/hold.js';
 import type { Edit } from './edit.js';
-import type { Fact, Shape } from './fact.js';
+import type { LoadRecord, Shape } from './load-record.js';
 import { type StoredShape, withShape } from './stored-shape.js';
 
 const isSystem = ({ name }: Column) => SYSTEM_COLUMNS.some((column) => column.name === name);
 
-/** A table's shape and columns as facts widen them. */
+/** A table's shape and columns as load records widen them. */
 export class Admission {
   private readonly stored: Column[];
   private readonly columns: Map<string, Column>;
@@ -24,7 +24,7 @@ export class Admission {
   }
 
   /** Takes in a delivery's shape and columns, or else says why the table cannot. */
-  admit({ columns, revision }: Pick<Fact, 'columns' | 'revision'>, shape: Shape): string[] {
+  admit({ columns, revision }: Pick<LoadRecord, 'columns' | 'revision'>, shape: Shape): string[] {
     const isOlder = this.shape !== undefined && revision < this.shape.revision;
     const ofShape = !this.shape ? [] : isOlder ? shapeConflicts(shape, this.shape) : shapeConflicts(this.shape, shape);
     const conflicts = ofShape.length > 0 ? ofShape : columns.flatMap((column) => this.conflictOf(column) ?? []);

@@ -8,10 +8,10 @@ import type { Engine, Session } from '../engine/engine.js';
 import { type ColumnStats, type ParquetFile, writeParquet } from '../engine/parquet.js';
 import type { Column } from '../model/column.js';
 import type { ObjectStore } from '../stores/object-store.js';
-import type { DataFile } from './fact.js';
 import { madeAt, newFileName } from './file-names.js';
-import type { Memory, Note } from './memory.js';
+import type { DataFile } from './load-record.js';
 import { storedShape } from './stored-shape.js';
+import type { Note, TableState } from './table-state.js';
 
 export interface Services {
   lake: ObjectStore;
@@ -24,7 +24,7 @@ export interface TableView {
   services: Services;
   log: DeltaLog<Note>;
   delta: DeltaState;
-  memory: Memory;
+  state: TableState;
 }
 
 /** A stored file that was written from others. */
@@ -177,10 +177,10 @@ export async function storeFile(
   assetId?: string,
   clock = table,
 ): Promise<DataFile> {
-  const path = newFileName(Math.max(table.services.now(), clock.memory.sweptUntil + 1), assetId);
+  const path = newFileName(Math.max(table.services.now(), clock.state.sweptUntil + 1), assetId);
   await table.log.lake.upload(table.log.fileKey(path), file.path);
   return { path, size: file.size, rows: file.rows, stats: file.stats };
 }
 
 /** Whether upkeep may have deleted a file that no version had taken up. */
-export const isSwept = ({ memory }: TableView, { path }: DataFile): boolean => (madeAt(path) ?? 0) <= memory.sweptUntil;
+export const isSwept = ({ state }: TableView, { path }: DataFile): boolean => (madeAt(path) ?? 0) <= state.sweptUntil;

@@ -6,14 +6,15 @@ import { CHECKPOINT_INTERVAL, writeCheckpoint } from '../delta/checkpoint.js';
 import { DeltaLog } from '../delta/log.js';
 import { DeltaState } from '../delta/state.js';
 import { Edit, type Services } from './edit.js';
-import { assertFormat, Memory, type Note, type SavedMemory } from './memory.js';
+import { assertFormat, type Note, type SavedState, TableState } from './table-state.js';
 
 interface Saved {
   format: 1;
   version: number;
   timestamp: number;
   actions: Action[];
-  memory: SavedMemory;
+  /** The table's state, under the name that is stored. */
+  memory: SavedState;
 }
 
 const ATTEMPTS = 200;
@@ -26,7 +27,7 @@ const READ_AHEAD = 8;
 export class Journal {
   readonly log: DeltaLog<Note>;
   readonly delta = new DeltaState();
-  readonly memory = new Memory();
+  readonly state = new TableState();
   private timestamp = 0;
   private hasCompany = false;
 
@@ -87,7 +88,7 @@ export class Journal {
   async checkpoint(): Promise<void> {
     const { version } = this.delta;
     const actions = this.delta.actions();
-    const saved: Saved = { format: 1, version, timestamp: this.timestamp, actions, memory: this.memory.save() };
+    const saved: Saved = { format: 1, version, timestamp: this.timestamp, actions, memory: this.state.save() };
     await this.log.lake.put(this.savedKey(), await promisify(gzip)(JSON.stringify(saved), { level: 1 }));
     await writeCheckpoint(this.services.engine, this.log, version, actions);
   }
@@ -118,7 +119,7 @@ export class Journal {
     const info = commitInfoOf(actions);
     if (info?.landfall) assertFormat(info.landfall);
     this.delta.apply(version, actions);
-    this.memory.apply(this.delta, actions, info?.landfall);
+    this.state.apply(this.delta, actions, info?.landfall);
     this.timestamp = Math.max(this.timestamp, info?.timestamp ?? 0);
   }
 
@@ -128,7 +129,7 @@ export class Journal {
     const saved: Saved = JSON.parse(gunzipSync(body).toString());
     assertFormat(saved);
     this.delta.apply(saved.version, saved.actions);
-    this.memory.restore(this.delta, saved.memory);
+    this.state.restore(this.delta, saved.memory);
     this.timestamp = saved.timestamp;
     return true;
   }

@@ -4,30 +4,30 @@ import type { Session } from '../engine/engine.js';
 import { identifier, literal } from '../engine/sql.js';
 import type { Column } from '../model/column.js';
 import { STORE_CALLS } from '../stores/object-store.js';
-import { compareText, momentOf } from './choice.js';
 import { ASSET_ID, type Edit } from './edit.js';
-import type { Fact } from './fact.js';
+import type { LoadRecord } from './load-record.js';
+import { compareText, momentOf } from './resolve-statuses.js';
 
 /** Of two assets' rows with one key, that of the greater stays. */
-export const precedence = (a: Fact, b: Fact): number =>
+export const precedence = (a: LoadRecord, b: LoadRecord): number =>
   compareText(momentOf(a), momentOf(b)) || compareText(a.order, b.order);
 
-/** From 1, in order of precedence. Two facts of one asset may tie. */
-export function ranksOf(facts: Fact[]): Map<Fact, number> {
-  const sorted = facts.toSorted(precedence);
+/** From 1, in order of precedence. Two load records of one asset may tie. */
+export function ranksOf(records: LoadRecord[]): Map<LoadRecord, number> {
+  const sorted = records.toSorted(precedence);
   let rank = 0;
   return new Map(
-    sorted.map((fact, index) => {
-      if (index === 0 || precedence(sorted[index - 1] as Fact, fact) < 0) rank++;
-      return [fact, rank];
+    sorted.map((record, index) => {
+      if (index === 0 || precedence(sorted[index - 1] as LoadRecord, record) < 0) rank++;
+      return [record, rank];
     }),
   );
 }
 
 /** A relation of `_asset_id` and `_rank`. */
-export function rankTable(facts: Fact[], ranks: Map<Fact, number>): string {
-  const ids = facts.map(({ assetId }) => literal(assetId));
-  return `(SELECT unnest([${ids}]::VARCHAR[]) AS _asset_id, unnest([${facts.map((fact) => ranks.get(fact))}]::BIGINT[]) AS _rank)`;
+export function rankTable(records: LoadRecord[], ranks: Map<LoadRecord, number>): string {
+  const ids = records.map(({ assetId }) => literal(assetId));
+  return `(SELECT unnest([${ids}]::VARCHAR[]) AS _asset_id, unnest([${records.map((record) => ranks.get(record))}]::BIGINT[]) AS _rank)`;
 }
 
 /** A table's files as SQL relations for one merge, which fetches each file once. */

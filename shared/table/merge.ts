@@ -1,10 +1,10 @@
 import { type Add, partOf } from '../delta/actions.js';
 import { mayShare, rowsOf } from '../delta/statistics.js';
 import type { Edit } from './edit.js';
-import type { DataFile, Fact } from './fact.js';
+import type { DataFile, LoadRecord } from './load-record.js';
 import { MergeRows, precedence, ranksOf, rankTable } from './merge-rows.js';
 import { FILE_ROWS, isSmall, pack } from './packing.js';
-import { uncovered } from './uncover.js';
+import { assetsToRestore } from './restore-hidden-rows.js';
 import { contentsOf, filesOf, isOfAssets, preparedPaths } from './whole-assets.js';
 
 /** A row's score is its asset's rank, shifted by this, plus its place in the asset. */
@@ -19,57 +19,61 @@ type Losses = Map<string, { id: number; rows: number }>;
  * Leaves the table with the best row of each key. `shown` has the assets that count before the change.
  * An asset that gets rows back leaves and enters again whole, which keeps its rows in file order.
  */
-export async function merge(edit: Edit, change: { leaving: Fact[]; entering: Fact[] }, shown: Map<string, Fact>) {
+export async function merge(
+  edit: Edit,
+  change: { leaving: LoadRecord[]; entering: LoadRecord[] },
+  shown: Map<string, LoadRecord>,
+) {
   let { leaving, entering } = change;
   if (leaving.length + entering.length === 0) return;
   await edit.table.services.engine.session(async (session) => {
     const rows = new MergeRows(edit, session);
     let held = await filesOf(edit, preparedPaths(leaving));
     const files = [...held.own, ...held.shared.keys()];
-    const slicesOf = new Map<Fact, Add[]>();
+    const slicesOf = new Map<LoadRecord, Add[]>();
     if (files.length > 0) {
       const gone = new Set(leaving);
-      const staying = [...shown.values()].filter((fact) => !gone.has(fact));
-      const heirs = await uncovered(rows, { leaving, files, entering, staying });
+      const staying = [...shown.values()].filter((record) => !gone.has(record));
+      const heirs = await assetsToRestore(rows, { leaving, files, entering, staying });
       for (const heir of heirs) slicesOf.set(heir, (await filesOf(edit, preparedPaths([heir]))).own);
       [leaving, entering] = [leaving.concat(heirs), entering.concat(heirs)];
       held = await filesOf(edit, preparedPaths(leaving));
     }
     edit.remove(held.own);
 
-    const incoming = entering.flatMap((fact) => fact.files).map((file) => edit.describe(file));
+    const incoming = entering.flatMap((record) => record.files).map((file) => edit.describe(file));
     const rivals = edit.remaining().filter((file) => incoming.some((other) => mayShare(file, other, rows.keyColumns)));
     const losses = await findLosers(rows, entering, rivals, new Set(leaving.map(({ assetId }) => assetId)), shown);
     await rewriteCurrent(rows, rivals, held.shared, losses);
-    for (const fact of entering) await addWinners(rows, fact.files, losses, slicesOf.get(fact));
+    for (const record of entering) await addWinners(rows, record.files, losses, slicesOf.get(record));
   });
 }
 
 /** Fills the temporary table `losers` with the places of the rows that a better row of their key hides. */
 async function findLosers(
   rows: MergeRows,
-  entering: Fact[],
+  entering: LoadRecord[],
   rivals: Add[],
   leaving: Set<string>,
-  shown: Map<string, Fact>,
+  shown: Map<string, LoadRecord>,
 ) {
   const losses: Losses = new Map();
-  const incoming = entering.flatMap((fact) => fact.files);
+  const incoming = entering.flatMap((record) => record.files);
   if (incoming.length === 0) return losses;
 
   // Only assets that can beat an entering one need a rank. As a rule there are none.
   const lowest = entering.reduce((a, b) => (precedence(a, b) < 0 ? a : b));
-  const stronger = new Set<Fact>();
+  const stronger = new Set<LoadRecord>();
   for (const file of rivals) {
     for (const assetId of await contentsOf(rows.edit, file)) {
-      const fact = shown.get(assetId);
-      if (fact && !leaving.has(assetId) && precedence(fact, lowest) > 0) stronger.add(fact);
+      const record = shown.get(assetId);
+      if (record && !leaving.has(assetId) && precedence(record, lowest) > 0) stronger.add(record);
     }
   }
   const ranks = ranksOf([...entering, ...stronger]);
-  const firstScores = entering.flatMap((fact) => {
-    let next = BigInt(ranks.get(fact) as number) << PLACE_BITS;
-    return fact.files.map((file) => {
+  const firstScores = entering.flatMap((record) => {
+    let next = BigInt(ranks.get(record) as number) << PLACE_BITS;
+    return record.files.map((file) => {
       next += BigInt(file.rows);
       return next - BigInt(file.rows);
     });

@@ -4,19 +4,19 @@ import { rowsOf } from '../delta/statistics.js';
 import { UsageError } from '../model/errors.js';
 import { MissingObject } from '../stores/object-store.js';
 import { ASSET_ID, assetsIn, Edit } from './edit.js';
-import type { DataFile } from './fact.js';
 import { preparedFor } from './file-names.js';
 import type { Journal } from './journal.js';
-import { followRejects } from './rejects.js';
+import type { DataFile } from './load-record.js';
+import { syncRejects } from './rejects.js';
 import { deleteUnneeded, type Stored, storedFiles } from './vacuum.js';
 
 /** Deletes every stored file that has rows of an undone asset, and blanks those files' statistics in the log. */
 export async function purge(main: Journal, rejects: Journal, assetId: string): Promise<void> {
   await main.refresh();
   if (main.delta.version < 0) return;
-  if (main.memory.facts.get(assetId)?.kind === 'rows')
+  if (main.state.records.get(assetId)?.kind === 'rows')
     throw new UsageError(`Undo the asset ${assetId} before purging it.`);
-  await followRejects(main, rejects);
+  await syncRejects(main, rejects);
   await rejects.refresh();
 
   const holding: Stored[] = [];
@@ -57,8 +57,9 @@ async function eraseStatistics(table: Journal, assetId: string): Promise<Map<str
   for await (const { version, actions } of table.log.from(0)) {
     const before = JSON.stringify(actions);
     const note = commitInfoOf(actions)?.landfall;
-    for (const fact of note?.facts ?? []) {
-      if (fact.assetId === assetId) Object.assign(fact, { files: blank(fact.files), rejects: blank(fact.rejects) });
+    for (const record of note?.facts ?? []) {
+      if (record.assetId === assetId)
+        Object.assign(record, { files: blank(record.files), rejects: blank(record.rejects) });
     }
     for (const { add } of actions) {
       if (!add || table.delta.files.has(add.path)) continue;

@@ -5,18 +5,18 @@ import { addAsset, removeAssets } from './whole-assets.js';
 
 /**
  * Makes the rejects table show the rejects of the assets that the main table shows. It takes the main table's version,
- * even when no row changes, so that a slower writer cannot put an older choice over it.
+ * even when no row changes, so that a slower writer cannot put older rejects over it.
  */
-export async function followRejects(main: Journal, rejects: Journal): Promise<void> {
-  const isCurrent = () => rejects.memory.rejectsVersion >= main.memory.rejectsVersion;
+export async function syncRejects(main: Journal, rejects: Journal): Promise<void> {
+  const isCurrent = () => rejects.state.rejectsVersion >= main.state.rejectsVersion;
   if (isCurrent()) return;
   await rejects.transact(
     'WRITE',
     async (edit) => {
       if (isCurrent()) return;
       if (!rejects.delta.metadata) edit.setMetadata(withColumns(newMetadata(rejects.services.now()), REJECT_COLUMNS));
-      const wanted = main.memory.book(main.delta).shownWithRejects;
-      const present = rejects.memory.rejectsOf;
+      const wanted = main.state.index(main.delta).shownWithRejects;
+      const present = rejects.state.rejectsOf;
       const leaving = new Map<string, string[]>();
       const changed = new Map<string, string[]>();
       let kept = 0;

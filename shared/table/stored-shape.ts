@@ -1,5 +1,5 @@
 import type { Metadata } from '../delta/actions.js';
-import type { Shape } from './fact.js';
+import type { Shape } from './load-record.js';
 
 const PROPERTY = 'landfall.shape';
 

@@ -1,4 +1,4 @@
-import type { Fact } from './fact.js';
+import type { LoadRecord } from './load-record.js';
 
 /**
  * A provider who named two files the wrong way round sends both again. The first to come equals the other's old rows,
@@ -6,22 +6,22 @@ import type { Fact } from './fact.js';
  */
 export class Swaps {
   /** By key: its latest delivery, if that ended the key's rows as a duplicate of `original`. */
-  private readonly halves = new Map<string | undefined, { half: Fact; original: Fact }>();
+  private readonly halves = new Map<string | undefined, { half: LoadRecord; original: LoadRecord }>();
   private readonly keysOfContent = new Map<string | undefined, Set<string>>();
 
-  /** Takes each fact in upload order, with the loaded facts of its content and its key. Gives a duplicate that loads now. */
+  /** Takes each record in upload order, with the loaded ones of its content and its key. Gives a duplicate that loads now. */
   completedBy(
-    fact: Fact,
+    record: LoadRecord,
     { key, content }: { key?: string; content?: string },
-    original?: Fact,
-    corrected?: Fact,
-  ): Fact | undefined {
-    if (this.halves.get(key)?.half.hash !== fact.hash) this.halves.delete(key);
+    original?: LoadRecord,
+    corrected?: LoadRecord,
+  ): LoadRecord | undefined {
+    if (this.halves.get(key)?.half.hash !== record.hash) this.halves.delete(key);
     const keys = this.keysOfContent.get(content) ?? new Set();
-    if (content) this.keysOfContent.set(content, keys.add(fact.key));
+    if (content) this.keysOfContent.set(content, keys.add(record.key));
     if (!corrected || corrected === original) return undefined;
 
-    if (original && fact.kind === 'rows') this.halves.set(key, { half: fact, original });
+    if (original && record.kind === 'rows') this.halves.set(key, { half: record, original });
     const hasMoved = keys.size > 1;
     return hasMoved ? [...this.halves.values()].find((other) => other.original === corrected)?.half : undefined;
   }

@@ -7,10 +7,10 @@ import { qualifiedName, type Standing, type TableName } from '../model/table.js'
 import { type Planned, planCommit, planRebuild } from './batch.js';
 import { compact } from './compact.js';
 import { type Edit, type Services, storeFile } from './edit.js';
-import type { Committed, DataFile, Fact, Shape } from './fact.js';
 import { Journal } from './journal.js';
+import type { Committed, DataFile, LoadRecord, Shape } from './load-record.js';
 import { purge } from './purge.js';
-import { followRejects } from './rejects.js';
+import { syncRejects } from './rejects.js';
 import { storedShape } from './stored-shape.js';
 import { deleteOldCheckpoints, vacuum } from './vacuum.js';
 
@@ -46,7 +46,7 @@ export class Table {
     this.rejects = new Journal(services, `${folder}${REJECTS_SUFFIX}/`);
   }
 
-  /** Uploads an asset's prepared files. No reader sees them until a fact that names them is committed. */
+  /** Uploads an asset's prepared files. No reader sees them until a load record that names them is committed. */
   async store(files: ParquetFile[], rejects: ParquetFile[], assetId: string) {
     const upload = (table: Journal, local: ParquetFile[]): Promise<DataFile[]> =>
       pMap(local, (file) => storeFile(table, file, assetId, this.main), { concurrency: TRANSFERS });
@@ -54,32 +54,32 @@ export class Table {
     return { files: stored[0], rejects: stored[1] };
   }
 
-  /** Deletes stored files that no fact will name. */
-  discard({ files, rejects }: Pick<Fact, 'files' | 'rejects'>): Promise<void> {
+  /** Deletes stored files that no load record will name. */
+  discard({ files, rejects }: Pick<LoadRecord, 'files' | 'rejects'>): Promise<void> {
     const keys = ({ log }: Journal, stored: DataFile[]) => stored.map(({ path }) => log.fileKey(path));
     return this.services.lake.delete([...keys(this.main, files), ...keys(this.rejects, rejects)]);
   }
 
-  /** Where a session can read a fact's files. */
+  /** Where a session can read a load record's files. */
   localPaths(session: Session, files: DataFile[]): Promise<string[]> {
     const fetch = ({ path }: DataFile) => this.services.lake.localPath(this.main.log.fileKey(path), session.folder);
     return pMap(files, fetch, { concurrency: TRANSFERS });
   }
 
   /** Takes in a batch as one version. Deliveries need their `shape`. A table is listed once it has had one. */
-  commit(facts: Fact[], shape?: Shape): Promise<Committed> {
+  commit(records: LoadRecord[], shape?: Shape): Promise<Committed> {
     return this.inTurn(async () => {
       const cheap = shape !== undefined && shape.load !== 'merge';
-      const plan = (edit: Edit) => this.named(edit, planCommit(edit, facts, shape));
+      const plan = (edit: Edit) => this.named(edit, planCommit(edit, records, shape));
       return this.finish(await this.main.transact('WRITE', plan, { cheap }));
     });
   }
 
-  /** Swaps schema and files in one version, or names the assets that still lack a fact in the new shape. */
-  rebuild(facts: Fact[], shape: Shape): Promise<Committed | { missing: string[] }> {
+  /** Swaps schema and files in one version, or names the assets that still lack a load record in the new shape. */
+  rebuild(records: LoadRecord[], shape: Shape): Promise<Committed | { missing: string[] }> {
     return this.inTurn(async () => {
       const planned = await this.main.transact('REPLACE TABLE', (edit) =>
-        this.named(edit, planRebuild(edit, facts, shape)),
+        this.named(edit, planRebuild(edit, records, shape)),
       );
       return 'missing' in planned ? planned : this.finish(planned);
     });
@@ -91,23 +91,23 @@ export class Table {
   }
 
   /** The one that counts for each asset. */
-  facts(): Promise<Fact[]> {
-    return this.read(this.main, ({ memory }) => [...memory.facts.values()]);
+  loadRecords(): Promise<LoadRecord[]> {
+    return this.read(this.main, ({ state }) => [...state.records.values()]);
   }
 
   standing(assetId: string): Promise<Standing | undefined> {
-    return this.read(this.main, ({ memory, delta }) => memory.book(delta).standing(assetId));
+    return this.read(this.main, ({ state, delta }) => state.index(delta).standing(assetId));
   }
 
-  /** As a commit of all the facts would give them. */
+  /** As a commit of all the load records would give them. */
   standings(): Promise<Committed> {
-    return this.read(this.main, ({ memory }) =>
-      this.committed({ assetIds: [...memory.facts.keys()], refused: new Map() }),
+    return this.read(this.main, ({ state }) =>
+      this.committed({ assetIds: [...state.records.keys()], refused: new Map() }),
     );
   }
 
   wasRebuiltSince(version: number): Promise<boolean> {
-    return this.read(this.main, ({ memory }) => (memory.rebuiltAt ?? -1) > version);
+    return this.read(this.main, ({ state }) => (state.rebuiltAt ?? -1) > version);
   }
 
   shape(): Promise<Shape | undefined> {
@@ -139,7 +139,7 @@ export class Table {
       const counts = { compacted: 0, written: 0, deleted: 0, deletedBytes: 0 };
       await this.main.refresh();
       if (this.main.delta.version < 0) return counts;
-      await followRejects(this.main, this.rejects);
+      await syncRejects(this.main, this.rejects);
       await this.rejects.refresh();
       for (const table of [this.main, this.rejects]) {
         table.delta.assertUsable('write', this.location);
@@ -161,14 +161,14 @@ export class Table {
   }
 
   private async finish(planned: Planned): Promise<Committed> {
-    await followRejects(this.main, this.rejects);
+    await syncRejects(this.main, this.rejects);
     return this.committed(planned);
   }
 
   private committed({ assetIds, refused }: Planned): Committed {
-    const { delta, memory } = this.main;
+    const { delta, state } = this.main;
     const standings = new Map<string, Standing>();
-    for (const assetId of assetIds) standings.set(assetId, memory.book(delta).standing(assetId) as Standing);
+    for (const assetId of assetIds) standings.set(assetId, state.index(delta).standing(assetId) as Standing);
     return { tableId: delta.metadata?.id, version: delta.version, columns: delta.columns(), standings, refused };
   }
 

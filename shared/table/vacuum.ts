@@ -2,7 +2,7 @@ import { listCheckpoints } from '../delta/checkpoint.js';
 import type { ObjectInfo } from '../stores/object-store.js';
 import { madeAt } from './file-names.js';
 import type { Journal } from './journal.js';
-import { followRejects } from './rejects.js';
+import { syncRejects } from './rejects.js';
 
 /** A data file as the store lists it. */
 export interface Stored extends ObjectInfo {
@@ -29,19 +29,19 @@ export async function vacuum(main: Journal, rejects: Journal, cutoff: number): P
 }
 
 /**
- * Deletes those of the candidates that are not current, not kept for a fact, and not removed since `cutoff`.
+ * Deletes those of the candidates that are not current, not kept for a load record, and not removed since `cutoff`.
  * The log is told first. A writer that has stored one of them and then stalled reads that before it can commit.
  */
 export async function deleteUnneeded(main: Journal, rejects: Journal, candidates: Stored[], cutoff: number) {
   const unkept = await main.transact('VACUUM', async (edit) => {
-    const facts = [...main.memory.facts.values()];
-    const kept = new Set(facts.flatMap((fact) => [...fact.files, ...fact.rejects]).map(({ path }) => path));
+    const records = [...main.state.records.values()];
+    const kept = new Set(records.flatMap((record) => [...record.files, ...record.rejects]).map(({ path }) => path));
     const files = unread(main, candidates, cutoff).filter(({ name }) => !kept.has(name));
     // Prepared rejects enter by way of the main table, so its note covers them too.
     Object.assign(edit.note, sweepNote(main, unread(rejects, files, cutoff), cutoff));
-    return files.filter(({ name }) => (madeAt(name) ?? -1) <= (edit.note.sweptUntil ?? main.memory.sweptUntil));
+    return files.filter(({ name }) => (madeAt(name) ?? -1) <= (edit.note.sweptUntil ?? main.state.sweptUntil));
   });
-  await followRejects(main, rejects);
+  await syncRejects(main, rejects);
   const doomed = await rejects.transact('VACUUM', async (edit) => {
     const files = unread(rejects, unkept, cutoff);
     Object.assign(

@@ -1,27 +1,27 @@
 import type { Add } from '../delta/actions.js';
 import { literal } from '../engine/sql.js';
 import { ASSET_ID, assetsIn, type Edit } from './edit.js';
-import type { DataFile, Fact } from './fact.js';
 import { preparedFor } from './file-names.js';
+import type { DataFile, LoadRecord } from './load-record.js';
 
 /** A condition, not a join, so that rows keep their order. */
 export const isOfAssets = (assetIds: Iterable<string>): string =>
   `coalesce(list_contains([${Array.from(assetIds, literal)}]::VARCHAR[], _asset_id), false)`;
 
-export const preparedPaths = (facts: Fact[]): Map<string, string[]> =>
-  new Map(facts.map(({ assetId, files }) => [assetId, files.map(({ path }) => path)]));
+export const preparedPaths = (records: LoadRecord[]): Map<string, string[]> =>
+  new Map(records.map(({ assetId, files }) => [assetId, files.map(({ path }) => path)]));
 
 /** The assets that have rows in a current file. */
 export async function contentsOf(edit: Edit, file: Add): Promise<Set<string>> {
-  const { memory, services } = edit.table;
+  const { state, services } = edit.table;
   const assetId = preparedFor(file.path);
   if (assetId) return new Set([assetId]);
   const assets =
-    memory.contents.get(file.path) ??
+    state.contents.get(file.path) ??
     new Set(
       await services.engine.session(async (session) => assetsIn(session, await edit.read(session, [file], ASSET_ID))),
     );
-  memory.contents.set(file.path, assets);
+  state.contents.set(file.path, assets);
   return assets;
 }
 
@@ -30,11 +30,11 @@ export async function contentsOf(edit: Edit, file: Add): Promise<Set<string>> {
  * rows too, and come with the given assets that they hold.
  */
 export async function filesOf(edit: Edit, assets: Map<string, string[]>) {
-  const { delta, memory } = edit.table;
+  const { delta, state } = edit.table;
   const prepared = [...assets.values()].flat();
   const own = prepared.flatMap((path) => delta.files.get(path) ?? []);
   const shared = new Map<Add, string[]>();
-  for (const path of own.length < prepared.length ? memory.contents.keys() : []) {
+  for (const path of own.length < prepared.length ? state.contents.keys() : []) {
     const file = delta.files.get(path) as Add;
     const contents = await contentsOf(edit, file);
     const held = [...assets.keys()].filter((assetId) => contents.has(assetId));

@@ -1,8 +1,7 @@
 import { DAY_MS } from '../dictionary/calendar.js';
-import type { ReadOptions } from '../dictionary/entity.js';
+import type { ReadOptions, Rules } from '../dictionary/entity.js';
 import { type ColumnType, decimalDigits } from '../model/column.js';
 import type { ProblemCode } from '../model/problems.js';
-import type { Rules } from '../plan/plan.js';
 import { CELL_MARKS, isMarked } from '../readers/cells.js';
 import { formatsInOrder, readByFormat } from './date-formats.js';
 import { DATE_ORDERS, type DateOrder, type Moment, readMoment } from './dates.js';

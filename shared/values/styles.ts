@@ -1,9 +1,14 @@
 import { DAY_MS } from '../dictionary/calendar.js';
-import type { ReadOptions } from '../dictionary/entity.js';
-import type { Layout } from '../layout/layout.js';
+import type { Format, ReadOptions } from '../dictionary/entity.js';
 import { DATE_ORDERS } from './dates.js';
 import { DECIMAL_MARKS, scientific } from './numbers.js';
 import type { Family, Style, ValueReader } from './reader.js';
+
+/** The part of a layout that bears on the style of its numbers. */
+interface Written {
+  format: Format;
+  dialect?: { delimiter: string };
+}
 
 /** What some cells of a column show of its style. Lists of clues from parts of a file merge by concatenation. */
 export interface Clue {
@@ -85,10 +90,11 @@ export interface StyleHints {
   presumePoint: boolean;
 }
 
-export const presumesPoint = ({ format, dialect }: Layout): boolean => format === 'jsonl' || dialect?.delimiter === ',';
+export const presumesPoint = ({ format, dialect }: Written): boolean =>
+  format === 'jsonl' || dialect?.delimiter === ',';
 
 /** Whether a cell that no column's evidence covers, such as an expression's text, would need a guess at its style. */
-export function needsGuess(cell: string, reader: ValueReader, layout: Layout): boolean {
+export function needsGuess(cell: string, reader: ValueReader, layout: Written): boolean {
   const { family, options } = reader;
   if (!family || (family === 'date' ? options.dateOrder : options.decimal || presumesPoint(layout))) return false;
   const clue = clueIn(cell, reader);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { python } from '../support/python.js';
-import { bareFact, columnsFrom, openLake, shapeFor, undoOf } from '../table/lake.js';
+import { bareRecord, columnsFrom, openLake, shapeFor, undoOf } from '../table/lake.js';
 
 // Each value is compared as the text that `query` gives for it.
 const PRELUDE = `
@@ -93,7 +93,7 @@ test.each(['append', 'replace', 'snapshot', 'merge'])(
       rejected: 1,
     });
     for (let index = 0; index < 100; index++)
-      await table.commit([bareFact(`e${index}`, { variables: { index } })], shape);
+      await table.commit([bareRecord(`e${index}`, { variables: { index } })], shape);
     await note();
     await table.commit([undoOf('d')]);
     await note();
@@ -104,13 +104,13 @@ test.each(['append', 'replace', 'snapshot', 'merge'])(
     await table.maintain({ retentionMs: 0 });
     await note();
     const retyped = shapeFor(load, { id: 'decimal(10,2)', note: 'string' });
-    const facts = (await table.facts()).filter(({ kind }) => kind === 'rows');
-    const again = facts.map((fact) =>
-      prepare(fact.assetId, {
-        ...fact,
+    const records = (await table.loadRecords()).filter(({ kind }) => kind === 'rows');
+    const again = records.map((record) =>
+      prepare(record.assetId, {
+        ...record,
         revision: 2,
         columns: retyped.attributes,
-        rows: fact.files.length ? [[1.5, fact.assetId]] : undefined,
+        rows: record.files.length ? [[1.5, record.assetId]] : undefined,
       }),
     );
     await table.rebuild(await Promise.all(again), retyped);
@@ -124,7 +124,7 @@ test('a checkpoint alone is enough to read the table', async () => {
   const { note, compare } = recorder(lake);
   await lake.table.commit([await lake.prepare('a', { key: 'k', rows: [[1, 'old']] })], shapeFor());
   await lake.table.commit([await lake.prepare('b', { key: 'k', parts: [[[1, 'new']], [[2, 'new']]] })], shapeFor());
-  for (let version = 2; version <= 100; version++) await lake.table.commit([bareFact(`e${version}`)], shapeFor());
+  for (let version = 2; version <= 100; version++) await lake.table.commit([bareRecord(`e${version}`)], shapeFor());
   const entries = Array.from({ length: 100 }, (_, version) => `${String(version).padStart(20, '0')}.json`);
   await note();
   await lake.lake.delete(entries.map((name) => `tables/acme/orders/_delta_log/${name}`));
@@ -215,7 +215,7 @@ test.each(['append', 'merge'])(
     const lake = openLake();
     const { table, prepare, rows, newWorker } = lake;
     const { note, compare } = recorder(lake);
-    const facts = [
+    const records = [
       await prepare('a', {
         key: 'k',
         rows: [
@@ -226,7 +226,7 @@ test.each(['append', 'merge'])(
       }),
       await prepare('b', { rows: [[3, 'other']], rejected: 1 }),
     ];
-    await table.commit(facts, shapeFor(load));
+    await table.commit(records, shapeFor(load));
     const compact = `${PRELUDE}
 tables = [DeltaTable(sys.argv[1] + suffix) for suffix in ['', '_rejects']]
 removed = [table.optimize.compact()['numFilesRemoved'] for table in tables]

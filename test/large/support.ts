@@ -79,7 +79,7 @@ export function openLargeWorkspace(yaml: string, partBytes?: number) {
 /** All that became of an asset, but for its id and the time. */
 async function resultOf(runtime, asset) {
   const table = runtime.tables.get({ provider: 'acme', table: 'orders' });
-  const [fact] = await table.facts();
+  const [record] = await table.loadRecords();
   const read = (folder: string, files: { path: string }[] = [], others: string, order = '') =>
     runtime.engine.session((session) => {
       const paths = files.map(({ path }) => `'${folder}/${path}'`);
@@ -92,8 +92,8 @@ async function resultOf(runtime, asset) {
     hash: asset.hash,
     original: (await runtime.lake.read(originalKey(asset.id)))?.toString('latin1'),
     findings: (await loadFindings(runtime.lake, asset.id, asset.verdict))?.findings,
-    columns: fact?.columns,
-    rows: await read(table.location, fact?.files, '_asset_id, _loaded_at'),
-    rejects: await read(`${table.location}_rejects`, fact?.rejects, '_asset_id', 'ORDER BY ALL'),
+    columns: record?.columns,
+    rows: await read(table.location, record?.files, '_asset_id, _loaded_at'),
+    rejects: await read(`${table.location}_rejects`, record?.rejects, '_asset_id', 'ORDER BY ALL'),
   };
 }

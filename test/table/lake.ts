@@ -19,8 +19,8 @@ export const shapeFor = (load = 'append', types: Record<string, string> = { id: 
   attributes: columnsFrom(types),
 });
 
-/** A fact with no files. Assets are uploaded in the order of their ids. */
-export const bareFact = (assetId: string, fields = {}) => ({
+/** A load record with no files. Assets are uploaded in the order of their ids. */
+export const bareRecord = (assetId: string, fields = {}) => ({
   format: 1,
   kind: 'rows',
   assetId,
@@ -38,7 +38,8 @@ export const bareFact = (assetId: string, fields = {}) => ({
   ...fields,
 });
 
-export const undoOf = (assetId: string, generation = 1) => bareFact(assetId, { kind: 'undone', generation, hash: '' });
+export const undoOf = (assetId: string, generation = 1) =>
+  bareRecord(assetId, { kind: 'undone', generation, hash: '' });
 
 /** Rows are arrays of values, or a query. */
 function selectOf(rows, columns) {
@@ -59,23 +60,23 @@ export function openLake(shared?: Engine, folder = scratchFolder()) {
   const table = newWorker();
   const entities = [];
 
-  /** Stores an asset's `parts` (or `rows`) and as many `rejected` rows, and gives its fact. */
+  /** Stores an asset's `parts` (or `rows`) and as many `rejected` rows, and gives its load record. */
   async function prepare(assetId: string, options = {}) {
     const { rows, parts = rows ? [rows] : [], rejected = 0, by = table, ...fields } = options;
-    const fact = bareFact(assetId, { columns: shapeFor().attributes, ...fields });
-    const [id, key] = [literal(assetId), literal(fact.key)];
+    const record = bareRecord(assetId, { columns: shapeFor().attributes, ...fields });
+    const [id, key] = [literal(assetId), literal(record.key)];
     return engine.session(async (session) => {
       const files = [];
       for (const part of parts) {
-        const system = `NULL::VARCHAR AS _extra, ${id} AS _asset_id, DATE '${fact.assetDate}' AS _asset_date,
+        const system = `NULL::VARCHAR AS _extra, ${id} AS _asset_id, DATE '${record.assetDate}' AS _asset_date,
           ${key} AS _source_file, TIMESTAMPTZ '2024-04-01 00:00:00.000123' AS _loaded_at, true AS _passed_validation,
           false AS _is_deleted`;
-        files.push(await writeParquet(session, `SELECT *, ${system} FROM (${selectOf(part, fact.columns)})`));
+        files.push(await writeParquet(session, `SELECT *, ${system} FROM (${selectOf(part, record.columns)})`));
       }
       const rejects = `SELECT range + 2 AS line, NULL::VARCHAR AS sheet, 'id' AS attribute, 'bad ' || ${id} AS value,
         'bad-integer' AS code, 'no integer' AS message, 'x' AS raw, ${id} AS _asset_id, ${key} AS _source_file
         FROM range(${rejected})`;
-      return { ...fact, ...(await by.store(files, rejected ? [await writeParquet(session, rejects)] : [], assetId)) };
+      return { ...record, ...(await by.store(files, rejected ? [await writeParquet(session, rejects)] : [], assetId)) };
     });
   }
 

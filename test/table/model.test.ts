@@ -22,13 +22,13 @@ test.each(LOADS)('%s: racing workers and upkeep leave the rows that the model ha
     const roll = () => dice.next().value;
     const shape = shapeFor(load);
     // A table takes its load mode from its first delivery.
-    const facts = [await prepare('u', { variables: { region: 'west' }, parts: [] })];
-    await table.commit(facts, shape);
-    facts[0].parts = [];
+    const records = [await prepare('u', { variables: { region: 'west' }, parts: [] })];
+    await table.commit(records, shape);
+    records[0].parts = [];
 
     let running = [];
     for (const batch of batches) {
-      const prepared = await Promise.all(batch.map((fact) => prepare(fact.assetId, fact)));
+      const prepared = await Promise.all(batch.map((record) => prepare(record.assetId, record)));
       running.push(workers[roll() % 3].commit(prepared, shape));
       if (roll() === 0) running.push(workers[roll() % 3].commit(prepared, shape));
       if (roll() < 2) running.push(workers[roll() % 3].maintain({ retentionMs: 0 }));
@@ -40,11 +40,11 @@ test.each(LOADS)('%s: racing workers and upkeep leave the rows that the model ha
     await Promise.all(running);
 
     // Which copies an undo takes along depends on which had come, so those undos are taken from the table.
-    const given = [...facts, ...batches.flat()];
+    const given = [...records, ...batches.flat()];
     const cold = newWorker();
-    const isGiven = (fact) =>
-      given.some((other) => ['assetId', 'generation', 'kind'].every((field) => other[field] === fact[field]));
-    const marks = (await cold.facts()).filter((fact) => !isGiven(fact));
+    const isGiven = (record) =>
+      given.some((other) => ['assetId', 'generation', 'kind'].every((field) => other[field] === record[field]));
+    const marks = (await cold.loadRecords()).filter((record) => !isGiven(record));
     for (const mark of marks) {
       expect(mark.kind).toBe('undone');
       expect(given.some((other) => other.kind === 'undone' && other.hash === mark.hash)).toBe(true);
@@ -63,7 +63,7 @@ test.each(LOADS)('%s: racing workers and upkeep leave the rows that the model ha
       );
       const rejected = await relation(session, lake, REJECT_COLUMNS, rejects.files);
       expect(await values(`SELECT _asset_id FROM ${rejected} ORDER BY 1`)).toEqual(
-        shown.flatMap((fact) => Array(fact.rejected ?? 0).fill([fact.assetId])),
+        shown.flatMap((record) => Array(record.rejected ?? 0).fill([record.assetId])),
       );
     });
   });

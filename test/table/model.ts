@@ -16,7 +16,7 @@ const upload = fc.record({
   later: fc.constantFrom([], [], [], ['undone'], ['rows'], ['undone', 'rows']),
 });
 
-/** Facts as the tests' `prepare` takes them. Equal bytes give equal rows, and a replay changes their notes. */
+/** Load records as the tests' `prepare` takes them. Equal bytes give equal rows, and a replay changes their notes. */
 export const histories = (most: number) =>
   fc
     .tuple(
@@ -53,69 +53,69 @@ export const histories = (most: number) =>
 
 /** The same histories, dealt in any order into batches. */
 export const deals = (most: number) =>
-  histories(most).chain((facts) =>
+  histories(most).chain((records) =>
     fc
-      .tuple(fc.shuffledSubarray(facts, { minLength: facts.length }), fc.infiniteStream(fc.nat(2)))
+      .tuple(fc.shuffledSubarray(records, { minLength: records.length }), fc.infiniteStream(fc.nat(2)))
       .map(([shuffled, cuts]) => {
         const batches = [[]];
-        for (const fact of shuffled) {
+        for (const record of shuffled) {
           if (batches.at(-1).length > 0 && cuts.next().value > 0) batches.push([]);
-          batches.at(-1).push(fact);
+          batches.at(-1).push(record);
         }
         return batches;
       }),
   );
 
-export function latestOfEach(facts) {
-  const sorted = facts.toSorted((a, b) => a.generation - b.generation);
-  return [...new Map(sorted.map((fact) => [fact.assetId, fact])).values()].sort((a, b) =>
+export function latestOfEach(records) {
+  const sorted = records.toSorted((a, b) => a.generation - b.generation);
+  return [...new Map(sorted.map((record) => [record.assetId, record])).values()].sort((a, b) =>
     a.order.localeCompare(b.order),
   );
 }
 
-const when = (fact) => `${fact.assetDate}${fact.assetTime ?? ''}`;
+const when = (record) => `${record.assetDate}${record.assetTime ?? ''}`;
 const sameRegion = (a, b) => a.variables.region === b.variables.region;
 
 /** The rules told as a story: files come one by one, in upload order, to a list of those that count. */
-export function expectedStatuses(facts, load: string) {
+export function expectedStatuses(records, load: string) {
   const statuses = {};
   let current = [];
   const drop = (test) => {
     for (const old of current.filter(test)) statuses[old.assetId] = 'superseded';
     current = current.filter((old) => !test(old));
   };
-  const story = latestOfEach(facts);
+  const story = latestOfEach(records);
   let displacing = [];
-  for (const fact of story) {
-    statuses[fact.assetId] = fact.kind === 'undone' ? 'undone' : 'loaded';
-    if (fact.kind === 'undone') continue;
+  for (const record of story) {
+    statuses[record.assetId] = record.kind === 'undone' ? 'undone' : 'loaded';
+    if (record.kind === 'undone') continue;
     const sameTime = (old) =>
-      load === 'append' ? !fact.dated || old.assetDate === fact.assetDate : when(old) === when(fact);
+      load === 'append' ? !record.dated || old.assetDate === record.assetDate : when(old) === when(record);
     const sameBytes = (old) =>
-      [old, fact].every(({ kind }) => kind === 'rows') &&
-      old.hash === fact.hash &&
-      sameRegion(old, fact) &&
+      [old, record].every(({ kind }) => kind === 'rows') &&
+      old.hash === record.hash &&
+      sameRegion(old, record) &&
       sameTime(old);
     const sameSlot = (old) =>
-      old.key === fact.key && (fact.dated || (load === 'snapshot' && old.assetDate === fact.assetDate));
+      old.key === record.key && (record.dated || (load === 'snapshot' && old.assetDate === record.assetDate));
     const twin = current.find(sameBytes);
     const ended = current.find((old) => sameSlot(old) && old !== twin);
     drop((old) => old === ended);
     // A duplicate that ended its own key's rows loads if its original then changes places with another file.
     displacing = displacing.filter(({ duplicate }) => !sameSlot(duplicate) || sameBytes(duplicate));
-    const hasMoved = story.some((old) => old.order < fact.order && old.key !== fact.key && sameBytes(old));
+    const hasMoved = story.some((old) => old.order < record.order && old.key !== record.key && sameBytes(old));
     const partner = hasMoved && displacing.find(({ original }) => original === ended)?.duplicate;
     if (partner) {
       statuses[partner.assetId] = 'loaded';
       current = story.filter((old) => old === partner || current.includes(old));
     }
-    if (ended && twin) displacing.push({ duplicate: fact, original: twin });
-    if (twin) statuses[fact.assetId] = 'duplicate';
-    if (twin || fact.kind === 'withdrawal') continue;
-    const sameDay = (old) => load === 'replace' && old.assetDate === fact.assetDate && sameRegion(old, fact);
-    const isOutdated = current.some((old) => sameDay(old) && when(old) > when(fact));
-    current.push(fact);
-    drop((old) => (isOutdated ? old === fact : old !== fact && sameDay(old)));
+    if (ended && twin) displacing.push({ duplicate: record, original: twin });
+    if (twin) statuses[record.assetId] = 'duplicate';
+    if (twin || record.kind === 'withdrawal') continue;
+    const sameDay = (old) => load === 'replace' && old.assetDate === record.assetDate && sameRegion(old, record);
+    const isOutdated = current.some((old) => sameDay(old) && when(old) > when(record));
+    current.push(record);
+    drop((old) => (isOutdated ? old === record : old !== record && sameDay(old)));
   }
   const all = current;
   if (load === 'snapshot') drop((old) => all.some((other) => sameRegion(old, other) && when(other) > when(old)));
@@ -124,10 +124,10 @@ export function expectedStatuses(facts, load: string) {
 
 /** As `[asset, id, note]`, by asset and then in file order. */
 export function expectedRows(shown, load: string) {
-  const rowsOf = (fact) => fact.parts.flat().map(([id, note]) => [fact.assetId, String(id), note]);
-  const rows = new Map(shown.map((fact) => [fact, rowsOf(fact)]));
+  const rowsOf = (record) => record.parts.flat().map(([id, note]) => [record.assetId, String(id), note]);
+  const rows = new Map(shown.map((record) => [record, rowsOf(record)]));
   if (load !== 'merge') return [...rows.values()].flat();
   const byAge = shown.toSorted((a, b) => (when(a) === when(b) ? 0 : when(a) < when(b) ? -1 : 1));
-  const last = new Map(byAge.flatMap((fact) => rows.get(fact)).map((row) => [row[1], row]));
+  const last = new Map(byAge.flatMap((record) => rows.get(record)).map((row) => [row[1], row]));
   return [...rows.values()].flat().filter((row) => last.get(row[1]) === row);
 }

@@ -7,11 +7,11 @@ const ownNames = ({ columns }) => columns.map(({ name }) => name).filter((name) 
 test('two workers add different columns at once', async () => {
   const { table, newWorker, prepare, rows } = openLake();
   await table.commit([await prepare('a', { rows: [[1, 'x']] })], shapeFor());
-  const facts = [
+  const records = [
     await prepare('b', { columns: columnsFrom({ ...BASE, colour: 'string' }), rows: [[2, 'x', 'red']] }),
     await prepare('c', { columns: columnsFrom({ ...BASE, size: 'string' }), rows: [[3, 'x', 'L']] }),
   ];
-  await Promise.all(facts.map((fact) => newWorker().commit([fact], shapeFor())));
+  await Promise.all(records.map((record) => newWorker().commit([record], shapeFor())));
   await table.maintain({ retentionMs: 0 });
   expect(await rows('SELECT colour, size FROM acme.orders ORDER BY id')).toEqual([
     [null, null],
@@ -20,7 +20,7 @@ test('two workers add different columns at once', async () => {
   ]);
 });
 
-test('a new attribute takes its place, and a fact from before it still fits', async () => {
+test('a new attribute takes its place, and a load record from before it still fits', async () => {
   const { table, prepare, rows } = openLake();
   await table.commit([await prepare('a', { rows: [[1, 'x']] })], shapeFor());
   const wider = shapeFor('append', { id: 'integer', qty: 'integer', note: 'string' });
@@ -61,11 +61,11 @@ test('a rebuild catches up, then swaps everything in one version', async () => {
 
   const shape = shapeFor('merge', { code: 'string', note: 'string' });
   const again = (assetId, fields = {}) => old(assetId, { revision: 2, columns: shape.attributes, ...fields });
-  const facts = [await again('a'), await again('d')];
-  expect(await table.rebuild(facts, shape)).toEqual({ missing: ['b', 'c'] });
-  facts.push(await again('b', { hash: 'a' }), await again('c'));
-  expect(await table.rebuild(facts, shape)).toMatchObject({ version: 2 });
-  await newWorker().rebuild(facts, shape);
+  const records = [await again('a'), await again('d')];
+  expect(await table.rebuild(records, shape)).toEqual({ missing: ['b', 'c'] });
+  records.push(await again('b', { hash: 'a' }), await again('c'));
+  expect(await table.rebuild(records, shape)).toMatchObject({ version: 2 });
+  await newWorker().rebuild(records, shape);
 
   expect(await rows('SELECT code, note FROM acme.orders')).toEqual([['1', 'c']]);
   expect(await rows('FROM acme.orders_rejects')).toEqual([]);

@@ -6,7 +6,7 @@ import { intercepted, ORDERS, openLake, shapeFor, undoOf } from './lake.js';
 const IDS = 'SELECT id::INTEGER FROM acme.orders ORDER BY id';
 const statuses = ({ standings }) => Object.fromEntries([...standings].map(([id, { status }]) => [id, status]));
 
-test('facts that are there already need no version, and get the same answer', async () => {
+test('load records that are there already need no version, and get the same answer', async () => {
   const { table, newWorker, prepare, rows } = openLake();
   await table.commit([await prepare('a', { key: 'k', rows: [[1, 'wrong']] })], shapeFor());
   const correction = await prepare('b', { key: 'k', rows: [[2, 'right']] });
@@ -62,14 +62,14 @@ test('a write that succeeds but reports failure counts once', async () => {
   expect(await rows('SELECT value FROM acme.orders_rejects')).toEqual([['bad a']]);
 });
 
-test('rejects that a crashed worker left behind follow when its fact comes again', async () => {
+test('rejects that a crashed worker left behind follow when its load record comes again', async () => {
   const { lake, table, newWorker, prepare, rows } = openLake();
-  const fact = await prepare('a', { rows: [[1, 'x']], rejected: 1 });
+  const record = await prepare('a', { rows: [[1, 'x']], rejected: 1 });
   const crashing = intercepted(lake, (_, [key], call) =>
     key.includes('_rejects') ? Promise.reject(new Error('crash')) : call(),
   );
-  await expect(newWorker(crashing).commit([fact], shapeFor())).rejects.toThrow('crash');
-  await table.commit([fact], shapeFor());
+  await expect(newWorker(crashing).commit([record], shapeFor())).rejects.toThrow('crash');
+  await table.commit([record], shapeFor());
   expect(await rows('SELECT value FROM acme.orders_rejects')).toEqual([['bad a']]);
 });
 

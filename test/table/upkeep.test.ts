@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { pathList } from '../../shared/engine/sql.js';
-import { bareFact, intercepted, openLake, shapeFor, undoOf } from './lake.js';
+import { bareRecord, intercepted, openLake, shapeFor, undoOf } from './lake.js';
 
 const HOUR = 3_600_000;
 const NOTES = 'SELECT note FROM acme.orders ORDER BY note';
@@ -31,9 +31,9 @@ test('removed files last for the retention, and what an undo needs lasts for goo
 test('discarded files are gone at once', async () => {
   const { folder, table, prepare } = openLake();
   const stored = () => readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.parquet'));
-  const fact = await prepare('a', { rows: [[1, 'x']], rejected: 1 });
+  const record = await prepare('a', { rows: [[1, 'x']], rejected: 1 });
   expect(stored()).toHaveLength(2);
-  await table.discard(fact);
+  await table.discard(record);
   expect(stored()).toEqual([]);
 });
 
@@ -83,14 +83,14 @@ test('a cold worker starts from the last checkpoint, with all that the older ent
   for (let version = 3; version <= 103; version++) {
     times[version] = ++clock.time;
     await table.commit(
-      [version === 102 ? await prepare('d', { rows: [[3, 'late']] }) : bareFact(`e${version}`)],
+      [version === 102 ? await prepare('d', { rows: [[3, 'late']] }) : bareRecord(`e${version}`)],
       shapeFor(),
     );
   }
 
   const reads = [];
   const cold = newWorker(intercepted(lake, (method, _, call) => reads.push(method) && call()));
-  expect(await cold.facts()).toEqual(await table.facts());
+  expect(await cold.loadRecords()).toEqual(await table.loadRecords());
   expect(reads.length).toBeLessThan(12);
   expect((await cold.commit([correction], shapeFor())).standings.get('a').status).toBe('superseded');
   await cold.commit([undoOf('c'), undoOf('b')]);
@@ -114,7 +114,7 @@ test.each(['append', 'merge'])('%s: after a purge no stored file has a value of 
   await secret();
   await table.commit([await prepare('t', { rows: [[3, 'more']] })], shapeFor(load));
   await table.maintain({ retentionMs: HOUR });
-  for (let index = 0; index < 100; index++) await table.commit([bareFact(`e${index}`)], shapeFor(load));
+  for (let index = 0; index < 100; index++) await table.commit([bareRecord(`e${index}`)], shapeFor(load));
   await expect(table.purge('s')).rejects.toThrow('Undo');
 
   const leaks = () =>

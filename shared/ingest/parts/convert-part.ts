@@ -6,7 +6,7 @@ import { execute } from '../../convert/execute.js';
 import { writeRejects } from '../../convert/rejects.js';
 import { surveyCells } from '../../convert/settle.js';
 import { readJson } from '../../stores/object-store.js';
-import type { DataFile } from '../../table/fact.js';
+import type { DataFile } from '../../table/load-record.js';
 import type { Family } from '../../values/reader.js';
 import { type Choice, type Clue, Evidence } from '../../values/styles.js';
 import { type Load, type RoutedLoad, scratchKey } from './load.js';

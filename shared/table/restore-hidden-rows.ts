@@ -1,6 +1,6 @@
 import type { Add } from '../delta/actions.js';
 import { mayShare } from '../delta/statistics.js';
-import type { Fact } from './fact.js';
+import type { LoadRecord } from './load-record.js';
 import { type MergeRows, precedence, ranksOf, rankTable } from './merge-rows.js';
 
 /** History is searched a few files at a time, so that it need not fit on the disk. */
@@ -8,34 +8,37 @@ const SEARCH_BYTES = 2 ** 30;
 const SEARCH_FILES = 500;
 
 interface Departure {
-  leaving: Fact[];
+  leaving: LoadRecord[];
   /** The current files with their rows. */
   files: Add[];
-  entering: Fact[];
-  staying: Fact[];
+  entering: LoadRecord[];
+  staying: LoadRecord[];
 }
 
 /** The staying assets of a merge table that get a row back, because the row that hid it is leaving. */
-export async function uncovered(rows: MergeRows, { leaving, files, entering, staying }: Departure): Promise<Fact[]> {
+export async function assetsToRestore(
+  rows: MergeRows,
+  { leaving, files, entering, staying }: Departure,
+): Promise<LoadRecord[]> {
   const { edit, session, key, keyColumns } = rows;
   const highest = leaving.reduce((a, b) => (precedence(a, b) < 0 ? b : a));
-  const older = staying.filter((fact) => precedence(fact, highest) < 0);
+  const older = staying.filter((record) => precedence(record, highest) < 0);
   if (older.length === 0) return [];
   const ranks = ranksOf([...leaving, ...entering, ...older]);
-  const ranked = (relation: string, facts: Fact[]) =>
-    `(SELECT ${key}, _rank FROM ${relation} JOIN ${rankTable(facts, ranks)} USING (_asset_id))`;
+  const ranked = (relation: string, records: LoadRecord[]) =>
+    `(SELECT ${key}, _rank FROM ${relation} JOIN ${rankTable(records, ranks)} USING (_asset_id))`;
 
   // A correction or a replay brings most of its keys again, and for those no history is read.
   await session.run(`
     CREATE TEMP TABLE lost AS
     SELECT ${key} FROM ${ranked(await rows.keysOf(files), leaving)} AS _old
-    LEFT JOIN ${ranked(await rows.keysOf(entering.flatMap((fact) => fact.files)), entering)} AS _new USING (${key})
+    LEFT JOIN ${ranked(await rows.keysOf(entering.flatMap((record) => record.files)), entering)} AS _new USING (${key})
     GROUP BY ALL HAVING coalesce(max(_new._rank), 0) < max(_old._rank);
     CREATE TEMP TABLE heirs AS SELECT ${key}, 0::BIGINT AS _rank FROM lost LIMIT 0`);
   if ((await session.rows('SELECT 1 FROM lost LIMIT 1')).length === 0) return [];
 
   const history = older
-    .flatMap((fact) => fact.files.map((file) => ({ fact, file: edit.describe(file) })))
+    .flatMap((record) => record.files.map((file) => ({ record, file: edit.describe(file) })))
     .filter(({ file }) => files.some((other) => mayShare(file, other, keyColumns)));
   for (const batch of batches(history)) {
     // The inner session is only a folder for the downloads.
@@ -44,7 +47,7 @@ export async function uncovered(rows: MergeRows, { leaving, files, entering, sta
         downloads,
         batch.map(({ file }) => file),
       );
-      const candidates = ranked(relation, [...new Set(batch.map(({ fact }) => fact))]);
+      const candidates = ranked(relation, [...new Set(batch.map(({ record }) => record))]);
       await session.run(
         `INSERT INTO heirs SELECT ${key}, max(_rank) FROM ${candidates} SEMI JOIN lost USING (${key}) GROUP BY ALL`,
       );
@@ -54,7 +57,7 @@ export async function uncovered(rows: MergeRows, { leaving, files, entering, sta
     `SELECT DISTINCT max(_rank)::INTEGER AS rank FROM heirs GROUP BY ${key}`,
   );
   const winning = new Set(winners.map(({ rank }) => rank));
-  return older.filter((fact) => winning.has(ranks.get(fact) as number));
+  return older.filter((record) => winning.has(ranks.get(record) as number));
 }
 
 function* batches<Item extends { file: Add }>(items: Item[]): Iterable<Item[]> {

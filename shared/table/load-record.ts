@@ -13,8 +13,8 @@ export interface DataFile {
   stats: Record<string, ColumnStats>;
 }
 
-/** An asset as it was prepared once. A table is a function of its facts, in whatever order they come. */
-export interface Fact {
+/** An asset as it was prepared once. A table is a function of its load records, in whatever order they come. */
+export interface LoadRecord {
   format: 1;
   assetId: string;
   key: string;
@@ -26,7 +26,7 @@ export interface Fact {
   /** Whether the key carries the date, so that new bytes under it are a correction. False with `assetDate: arrival`. */
   dated: boolean;
   variables: Record<string, string>;
-  /** Of an asset's facts, the highest generation counts, and within it the highest dictionary revision. */
+  /** Of an asset's load records, the highest generation counts, and within it the highest dictionary revision. */
   generation: number;
   revision: number;
   /**
@@ -49,10 +49,10 @@ export interface Committed {
   /** All of the table's columns, for the catalog. */
   columns: Column[];
   /**
-   * For each given fact's asset, and each asset whose standing those facts changed. The same also when the facts had
+   * For each given record's asset, and each asset whose standing those records changed. The same also when they had
    * been committed before, so that a worker can finish what a crashed one began.
    */
   standings: Map<string, Standing>;
-  /** Facts that the table cannot take, by asset id, each with the reason: they are held as `needs-rebuild`. */
+  /** Load records that the table cannot take, by asset id, each with the reason: they are held as `needs-rebuild`. */
   refused: Map<string, Hold>;
 }

@@ -1,32 +1,32 @@
 import type { Asset, Precedence } from '../ledger/asset.js';
 import type { TableName } from '../model/table.js';
 import type { Destination } from '../routing/route-types.js';
-import type { Fact } from '../table/fact.js';
+import type { LoadRecord } from '../table/load-record.js';
 
-export interface TableFact {
+export interface TableRecord {
   table: TableName;
-  fact: Fact;
+  record: LoadRecord;
 }
 
 type Identity = Pick<Asset, 'id' | 'key' | 'order'>;
 
-/** A fact that brings no rows. */
-export function emptyFact(
-  kind: Fact['kind'],
+/** A load record that brings no rows. */
+export function emptyRecord(
+  kind: LoadRecord['kind'],
   { id, key, order }: Identity,
   { generation, revision }: Precedence,
-): Fact {
+): LoadRecord {
   const nothing = { hash: '', assetDate: '', dated: true, variables: {}, columns: [], files: [], rejects: [] };
   return { format: 1, kind, assetId: id, key, order, generation, revision, ...nothing };
 }
 
-/** A fact with all that its key says, and as yet no rows. */
-export function routedFact(
-  kind: Fact['kind'],
+/** A load record with all that its key says, and as yet no rows. */
+export function routedRecord(
+  kind: LoadRecord['kind'],
   asset: Identity & { hash: string },
   { entity, assetDate, assetTime, variables }: Destination,
   at: Precedence,
-): Fact {
+): LoadRecord {
   const dated = entity.assetDate === 'key';
-  return { ...emptyFact(kind, asset, at), hash: asset.hash, assetDate, assetTime, dated, variables };
+  return { ...emptyRecord(kind, asset, at), hash: asset.hash, assetDate, assetTime, dated, variables };
 }

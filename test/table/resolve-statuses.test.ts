@@ -1,39 +1,39 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { choose, outranks } from '../../shared/table/choice.js';
-import { FactBook } from '../../shared/table/fact-book.js';
-import { bareFact } from './lake.js';
+import { LoadRecordIndex } from '../../shared/table/load-record-index.js';
+import { outranks, resolveStatuses } from '../../shared/table/resolve-statuses.js';
+import { bareRecord } from './lake.js';
 import { deals, expectedStatuses, LOADS, latestOfEach } from './model.js';
 
 test.each(LOADS)('%s: choosing batch by batch agrees with choosing at once, and with the model', (load) => {
   fc.assert(
     fc.property(deals(14), (batches) => {
-      const book = new FactBook(load, []);
+      const index = new LoadRecordIndex(load, []);
       const counted = new Map();
       for (const batch of batches) {
-        const fresh = latestOfEach(batch.map((fact) => bareFact(fact.assetId, fact))).filter((fact) =>
-          outranks(fact, counted.get(fact.assetId)),
+        const fresh = latestOfEach(batch.map((record) => bareRecord(record.assetId, record))).filter((record) =>
+          outranks(record, counted.get(record.assetId)),
         );
-        for (const fact of fresh) counted.set(fact.assetId, fact);
-        book.add(fresh);
+        for (const record of fresh) counted.set(record.assetId, record);
+        index.add(fresh);
 
         const { statuses, shown } = expectedStatuses([...counted.values()], load);
-        const actual = [...choose([...counted.values()], load)].map(([id, { status, relatedTo }]) => {
-          const standing = book.standing(id);
+        const actual = [...resolveStatuses([...counted.values()], load)].map(([id, { status, relatedTo }]) => {
+          const standing = index.standing(id);
           return standing.status === status && standing.relatedTo === relatedTo ? [id, status] : [id, standing];
         });
         expect(Object.fromEntries(actual)).toEqual(statuses);
-        expect([...book.shown.keys()].sort()).toEqual(shown.map(({ assetId }) => assetId));
+        expect([...index.shown.keys()].sort()).toEqual(shown.map(({ assetId }) => assetId));
       }
     }),
     { seed: 5, numRuns: 250 },
   );
 });
 
-const statusesOf = (load, ...facts) =>
+const statusesOf = (load, ...records) =>
   [
-    ...choose(
-      facts.map((fields, index) => bareFact(`u${index}`, fields)),
+    ...resolveStatuses(
+      records.map((fields, index) => bareRecord(`u${index}`, fields)),
       load,
     ).values(),
   ].map(({ status }) => status);

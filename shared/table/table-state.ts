@@ -1,16 +1,16 @@
 import type { Action } from '../delta/actions.js';
 import type { DeltaState } from '../delta/state.js';
-import type { Fact } from './fact.js';
-import { FactBook } from './fact-book.js';
 import { preparedFor } from './file-names.js';
+import type { LoadRecord } from './load-record.js';
+import { LoadRecordIndex } from './load-record-index.js';
 import { storedShape } from './stored-shape.js';
 
 /** What Landfall keeps in an entry's `commitInfo`. */
 export interface Note {
   format: 1;
-  /** Each takes the place of its asset's earlier one. */
-  facts?: Fact[];
-  /** The other assets whose standing those facts changed. */
+  /** The load records, under the name that is stored. Each takes the place of its asset's earlier one. */
+  facts?: LoadRecord[];
+  /** The other assets whose standing those records changed. */
   affected?: string[];
   /** The assets with rows in each added file that was written from others. */
   contents?: Record<string, string[]>;
@@ -28,8 +28,9 @@ export interface Note {
   expired?: string[];
 }
 
-export interface SavedMemory {
-  facts: Fact[];
+export interface SavedState {
+  /** The load records. */
+  facts: LoadRecord[];
   affecting: [string, number[]][];
   contents: [string, string[]][];
   rejectsOf: [string, string[]][];
@@ -44,10 +45,10 @@ export function assertFormat({ format }: { format: number }): void {
 }
 
 /** What a table's notes add up to. */
-export class Memory {
-  /** The fact that counts for each asset. */
-  facts = new Map<string, Fact>();
-  /** The versions at which an asset's facts changed the standing of others. */
+export class TableState {
+  /** The load record that counts for each asset. */
+  records = new Map<string, LoadRecord>();
+  /** The versions at which an asset's load records changed the standing of others. */
   affecting = new Map<string, number[]>();
   /** The assets in each current file that is not as it was prepared. Undefined until another tool's has been read. */
   readonly contents = new Map<string, Set<string> | undefined>();
@@ -57,12 +58,12 @@ export class Memory {
   sweptUntil = -1;
   /** The version of the last rebuild. */
   rebuiltAt?: number;
-  private chosen?: FactBook;
+  private indexed?: LoadRecordIndex;
 
   /** Built when first needed: a reader never needs it. */
-  book(delta: DeltaState): FactBook {
-    this.chosen ??= new FactBook(storedShape(delta.metadata)?.load ?? 'append', [...this.facts.values()]);
-    return this.chosen;
+  index(delta: DeltaState): LoadRecordIndex {
+    this.indexed ??= new LoadRecordIndex(storedShape(delta.metadata)?.load ?? 'append', [...this.records.values()]);
+    return this.indexed;
   }
 
   /** `delta` has taken the actions already. */
@@ -70,14 +71,14 @@ export class Memory {
     for (const { add, remove, metaData } of actions) {
       if (remove) this.contents.delete(remove.path);
       if (add) this.learn(add.path, note.contents?.[add.path]);
-      if (metaData && storedShape(metaData)?.load !== this.chosen?.load) this.chosen = undefined;
+      if (metaData && storedShape(metaData)?.load !== this.indexed?.load) this.indexed = undefined;
     }
-    for (const fact of note.facts ?? []) {
-      const { assetId } = fact;
-      this.facts.set(assetId, fact);
+    for (const record of note.facts ?? []) {
+      const { assetId } = record;
+      this.records.set(assetId, record);
       if (note.affected) this.affecting.set(assetId, [...(this.affecting.get(assetId) ?? []), delta.version]);
     }
-    if (note.facts) this.chosen?.add(note.facts);
+    if (note.facts) this.indexed?.add(note.facts);
     for (const [assetId, paths] of Object.entries(note.rejectsOf ?? {})) {
       if (paths.length === 0) this.rejectsOf.delete(assetId);
       else this.rejectsOf.set(assetId, paths);
@@ -88,9 +89,9 @@ export class Memory {
     if (note.isRebuild) this.rebuiltAt = delta.version;
   }
 
-  save(): SavedMemory {
+  save(): SavedState {
     return {
-      facts: [...this.facts.values()],
+      facts: [...this.records.values()],
       affecting: [...this.affecting],
       contents: [...this.contents].flatMap(([path, assets]) => (assets ? [[path, [...assets]]] : [])),
       rejectsOf: [...this.rejectsOf],
@@ -100,16 +101,16 @@ export class Memory {
     };
   }
 
-  restore(delta: DeltaState, saved: SavedMemory): void {
+  restore(delta: DeltaState, saved: SavedState): void {
     const contents = new Map(saved.contents);
     for (const path of delta.files.keys()) this.learn(path, contents.get(path));
-    this.facts = new Map(saved.facts.map((fact) => [fact.assetId, fact]));
+    this.records = new Map(saved.facts.map((record) => [record.assetId, record]));
     this.affecting = new Map(saved.affecting);
     this.rejectsOf = new Map(saved.rejectsOf);
     this.rejectsVersion = saved.rejectsVersion;
     this.sweptUntil = saved.sweptUntil;
     this.rebuiltAt = saved.rebuiltAt;
-    this.chosen = undefined;
+    this.indexed = undefined;
   }
 
   private learn(path: string, assets: string[] | undefined): void {

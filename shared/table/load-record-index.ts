@@ -1,0 +1,127 @@
+import type { LoadMode } from '../dictionary/entity.js';
+import type { Standing } from '../model/table.js';
+import type { LoadRecord } from './load-record.js';
+import { linksOf, newestMoments, resolveStatuses, seriesOf, type Verdict } from './resolve-statuses.js';
+
+/** What new load records would do to a table. */
+export interface Turn {
+  /** For the new load records' assets, and for the others whose verdict changes. */
+  verdicts: Map<string, Verdict>;
+  leaving: LoadRecord[];
+  entering: LoadRecord[];
+}
+
+const showsRows = (record: LoadRecord, verdict: Verdict | undefined) =>
+  record.kind === 'rows' && verdict?.status === 'loaded';
+
+/** The status of each of a table's load records, kept current by resolving only those that new ones can affect. */
+export class LoadRecordIndex {
+  private readonly records = new Map<string, LoadRecord>();
+  private readonly verdicts = new Map<string, Verdict>();
+  /** The load records that share each link, and for a snapshot the shown ones of each series. */
+  private readonly groups = new Map<string, Set<LoadRecord>>();
+  /** The load records whose rows the table shows, by asset. */
+  readonly shown = new Map<string, LoadRecord>();
+  readonly shownWithRejects = new Map<string, LoadRecord>();
+
+  constructor(
+    readonly load: LoadMode,
+    records: LoadRecord[],
+  ) {
+    this.add(records);
+  }
+
+  standing(assetId: string): Standing | undefined {
+    const [record, verdict] = [this.records.get(assetId), this.verdicts.get(assetId)];
+    return record && verdict && { ...verdict, generation: record.generation, revision: record.revision };
+  }
+
+  /** The load records that it could be a duplicate of, or that could be its duplicates. */
+  twinsOf(record: LoadRecord): LoadRecord[] {
+    return [...(this.groups.get(linksOf(record, this.load).content ?? '') ?? [])];
+  }
+
+  duplicatesOf(original: LoadRecord): LoadRecord[] {
+    return this.twinsOf(original).filter(({ assetId }) => {
+      const verdict = this.verdicts.get(assetId);
+      return verdict?.status === 'duplicate' && verdict.relatedTo === original.assetId;
+    });
+  }
+
+  /** Each of these load records takes the place of its asset's earlier one. Nothing changes until `add`. */
+  consider(records: LoadRecord[]): Turn {
+    const fresh = new Map(records.map((record) => [record.assetId, record]));
+    const resolveAmong = (known: Iterable<LoadRecord>) => {
+      const among = [...[...known].filter(({ assetId }) => !fresh.has(assetId)), ...records];
+      return this.turnOf(among, resolveStatuses(among, this.load));
+    };
+    const turn = resolveAmong(
+      this.linkedTo([...records, ...records.flatMap(({ assetId }) => this.records.get(assetId) ?? [])]),
+    );
+    return this.load === 'snapshot' && mayGoBack(turn) ? resolveAmong(this.records.values()) : turn;
+  }
+
+  add(records: LoadRecord[]): void {
+    const { verdicts, leaving, entering } = this.consider(records);
+    for (const record of records) {
+      const earlier = this.records.get(record.assetId);
+      if (earlier) for (const link of this.links(earlier)) this.group(link).delete(earlier);
+      for (const link of this.links(record)) this.group(link).add(record);
+      this.records.set(record.assetId, record);
+    }
+    for (const [assetId, verdict] of verdicts) this.verdicts.set(assetId, verdict);
+    for (const record of leaving) {
+      this.shown.delete(record.assetId);
+      this.shownWithRejects.delete(record.assetId);
+      if (this.load === 'snapshot') this.group(seriesOf(record)).delete(record);
+    }
+    for (const record of entering) {
+      this.shown.set(record.assetId, record);
+      if (record.rejects.length > 0) this.shownWithRejects.set(record.assetId, record);
+      if (this.load === 'snapshot') this.group(seriesOf(record)).add(record);
+    }
+  }
+
+  private turnOf(records: LoadRecord[], verdicts: Map<string, Verdict>): Turn {
+    const turn: Turn = { verdicts: new Map(), leaving: [], entering: [] };
+    for (const record of records) {
+      const { assetId } = record;
+      const [before, after] = [this.verdicts.get(assetId), verdicts.get(assetId) as Verdict];
+      const isSame = before?.status === after.status && before.relatedTo === after.relatedTo;
+      if (isSame && this.records.get(assetId) === record) continue;
+      turn.verdicts.set(assetId, after);
+      const shown = this.shown.get(assetId);
+      if (shown) turn.leaving.push(shown);
+      if (showsRows(record, after)) turn.entering.push(record);
+    }
+    return turn;
+  }
+
+  private linkedTo(seeds: LoadRecord[]): Set<LoadRecord> {
+    const reached = new Set(seeds);
+    const followed = new Set<string>();
+    for (const record of reached) {
+      for (const link of [...this.links(record), seriesOf(record)]) {
+        if (!followed.has(link)) for (const other of this.groups.get(link) ?? []) reached.add(other);
+        followed.add(link);
+      }
+    }
+    return reached;
+  }
+
+  private links(record: LoadRecord): string[] {
+    return Object.values(linksOf(record, this.load)).filter((link) => link !== undefined);
+  }
+
+  private group(link: string): Set<LoadRecord> {
+    const group = this.groups.get(link) ?? new Set();
+    this.groups.set(link, group);
+    return group;
+  }
+}
+
+/** Whether a snapshot may have lost its newest date, so that any older one could take its place. */
+function mayGoBack({ leaving, entering }: Turn): boolean {
+  const newest = newestMoments(entering);
+  return [...newestMoments(leaving)].some(([series, moment]) => moment > (newest.get(series) ?? ''));
+}
