@@ -84,7 +84,9 @@ export class ZipFile {
       return [compressionMethod === STORED ? bytes : inflateRawSync(bytes, { maxOutputLength: uncompressedSize + 1 })];
     }
     const source = createReadStream(this.path, { start, end: start + compressedSize - 1, highWaterMark: CHUNK_BYTES });
-    return compressionMethod === STORED ? source : inflated(source, createInflateRaw({ chunkSize: CHUNK_BYTES }));
+    // With room for several chunks, the thread pool inflates the next while the taker works on one.
+    const options = { chunkSize: CHUNK_BYTES, highWaterMark: 4 * CHUNK_BYTES };
+    return compressionMethod === STORED ? source : inflated(source, createInflateRaw(options));
   }
 }
 

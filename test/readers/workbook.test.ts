@@ -101,6 +101,16 @@ describe('xlsx', () => {
     ]);
   });
 
+  test('reads from the top each time, whether the last reading ended or was left', async () => {
+    const body = await xlsxOf(Array.from({ length: 30_000 }, (_, n) => `<row><c><v>${n}</v></c></row>`).join(''));
+    const [sheet] = (await openWorkbook(fileOf(body))).sheets;
+    for (let round = 0; round < 3; round++) {
+      for await (const _ of sheet.batches()) break;
+      const rows = await collect(sheet.rows());
+      expect([rows.length, rows[0].cells, rows.at(-1).cells]).toEqual([30_000, [number(0)], [number(29_999)]]);
+    }
+  });
+
   test('counts a cell in the last column as one cell', async () => {
     const after = '<mergeCells><mergeCell ref="XFD1:XFD2"/></mergeCells>';
     const body = await xlsxOf('<row><c r="XFD1"><v>1</v></c></row>'.repeat(50_000), { after });

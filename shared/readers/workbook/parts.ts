@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
-import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
+import { TextDecoder } from 'node:util';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { LIMITS, sizeInWords } from '../limits.js';
 import type { ZipFile } from '../zip-file.js';
 import { damaged, tooLarge } from './holds.js';
@@ -10,12 +11,30 @@ export async function* readPart(zip: ZipFile, name: string): AsyncGenerator<Buff
   const member = zip.find(name);
   if (!member) throw damaged(`${JSON.stringify(name)} is missing from it`);
   let encoding: string | undefined;
-  let decoder: InstanceType<typeof TextDecoder> | undefined;
+  let decoder: TextDecoder | undefined;
   for await (const chunk of zip.read(member)) {
     encoding ??= getBOMEncoding(chunk) ?? 'utf-8';
     if (encoding !== 'utf-8') decoder ??= new TextDecoder(encoding);
     yield decoder ? Buffer.from(decoder.decode(chunk, { stream: true })) : chunk;
   }
+}
+
+/**
+ * A part that is read more than once. If it may be kept, the first whole reading keeps its bytes, and the second lets
+ * them go. Readings that stop early change nothing.
+ */
+export function rereadPart(zip: ZipFile, name: string, mayKeep: boolean): () => AsyncGenerator<Buffer> {
+  let kept: Buffer[] | undefined;
+  let isFirst = true;
+  return async function* () {
+    const keeping: Buffer[] | undefined = mayKeep && isFirst ? [] : undefined;
+    for await (const chunk of kept ?? readPart(zip, name)) {
+      keeping?.push(chunk);
+      yield chunk;
+    }
+    kept = keeping;
+    isFirst = false;
+  };
 }
 
 /** Visits each tag of one of the parts that describe the workbook, whose findings stay in memory. */

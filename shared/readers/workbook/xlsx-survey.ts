@@ -14,6 +14,8 @@ const ZERO = 0x30;
 const LESS = 0x3c;
 
 const OVERLAP = 64;
+/** The ends of `mergeCell` and `</f><v>`. A search is quick only if its first byte is rare in a sheet. */
+const MERGE = Buffer.from('geCell');
 const RESULT = Buffer.from('f><v>');
 const RANGE = /^\$?([A-Z]+)\$?(\d+)(?::\$?([A-Z]+)\$?(\d+))?$/i;
 
@@ -30,7 +32,6 @@ export function columnOf(reference: string): number {
 
 /** Whether a formula in these bytes has a value other than 0. */
 function hasResult(bytes: Buffer): boolean {
-  // The search is for the end of `</f><v>`, since it is quick only if its first byte is rare.
   for (let at = bytes.indexOf(RESULT); at >= 0; at = bytes.indexOf(RESULT, at + 1)) {
     if (bytes[at - 2] !== LESS || bytes[at - 1] !== SLASH) continue;
     const value = at + RESULT.length;
@@ -51,10 +52,9 @@ export async function surveySheet(chunks: AsyncIterable<Buffer>, mayHaveStandIns
     let found = false;
     for await (const chunk of chunks) {
       const seam = Buffer.concat([tail, chunk.subarray(0, OVERLAP)]);
-      const has = (text: string) => seam.includes(text) || chunk.includes(text);
       survey.zerosAreStandIns &&= !hasResult(seam) && !hasResult(chunk);
       if (found) yield chunk;
-      else if (has('mergeCell')) {
+      else if (seam.includes(MERGE) || chunk.includes(MERGE)) {
         found = true;
         yield Buffer.concat([tail, chunk]);
       }

@@ -1,15 +1,18 @@
 import { type Sheet, sheetOf } from '../cells.js';
-import { LIMITS } from '../limits.js';
+import { LIMITS, MiB } from '../limits.js';
 import { notRead } from '../signatures.js';
 import type { ZipFile } from '../zip-file.js';
 import { damaged, tooLarge } from './holds.js';
 import { kindOfBuiltIn, kindOfFormat, type NumberKind } from './number-formats.js';
-import { readPart, relationshipsOf, visitPart } from './parts.js';
+import { readPart, relationshipsOf, rereadPart, visitPart } from './parts.js';
 import { SharedStrings } from './shared-strings.js';
 import type { SheetContext } from './xlsx-quick-rows.js';
 import { readSheet } from './xlsx-sheet.js';
 import { type SheetSurvey, surveySheet } from './xlsx-survey.js';
 import { unescapeXlsx } from './xml-text.js';
+
+/** A sheet is surveyed before it is read. This much XML of a workbook's sheets is kept, and not inflated twice. */
+const KEPT_BYTES = 128 * MiB;
 
 const isTrue = (flag: string) => flag === '1' || flag === 'true';
 
@@ -31,13 +34,17 @@ export async function xlsxSheets(zip: ZipFile): Promise<Sheet[]> {
   }
 
   let context: Promise<SheetContext> | undefined;
+  let room = KEPT_BYTES;
   return listed.flatMap(({ id, name, hidden }) => {
     // Old macro modules are listed as hidden sheets that have no part.
     if (id === '' && hidden) return [];
     const relationship = byId.get(id);
     if (!relationship) throw damaged(`sheet ${JSON.stringify(name)} is missing from it`);
     if (/^(chart|dialog|xl(Intl)?Macro)sheet$/.test(relationship.type)) return [];
-    const chunks = () => readPart(zip, relationship.part);
+    const bytes = zip.find(relationship.part)?.entry.uncompressedSize ?? 0;
+    const mayKeep = !hidden && bytes <= room;
+    if (mayKeep) room -= bytes;
+    const chunks = rereadPart(zip, relationship.part, mayKeep);
     let survey: Promise<SheetSurvey> | undefined;
     return sheetOf(name, hidden, async function* () {
       survey ??= surveySheet(chunks(), fromXlsxWriter);
