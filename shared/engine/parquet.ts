@@ -19,6 +19,7 @@ export interface ParquetFile {
 export const FILE_METADATA = { 'org.apache.spark.version': '3.5.0' };
 
 const metadata = Object.entries(FILE_METADATA).map(([key, value]) => `${literal(key)}: ${literal(value)}`);
+/** For `COPY` to a Parquet file. */
 export const METADATA_OPTION = `KV_METADATA {${metadata}}`;
 
 // Against DuckDB's defaults, these and the small dictionary save about a quarter of the time.

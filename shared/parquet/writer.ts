@@ -4,38 +4,29 @@ import { Bytes } from '../model/bytes.js';
 import type { Column } from '../model/column.js';
 import { printValue } from '../model/print.js';
 import { VALUE, Vector } from '../model/vector.js';
-import { type Bound, type Chunk, type Encoded, NumberChunk, putNumber, TextChunk, widthOf } from './chunks.js';
+import { type Chunk, type Encoded, NumberChunk, TextChunk } from './chunks.js';
 import {
-  BOOLEAN,
-  BYTE_ARRAY,
-  dataPageHeader,
-  dictionaryPageHeader,
+  type Bound,
   footer,
   MAGIC,
+  type PageKind,
+  pageHeader,
   physicalType,
   type RowGroup,
   type StoredChunk,
 } from './format.js';
 import { dataPage } from './pages.js';
-import { type Compress, loadZstd } from './zstd.js';
+import { type Compress, discard, loadZstd } from './zstd.js';
 
 /** A row group is held in memory until it reaches one of these. */
-const GROUP = { rows: 131_072, cells: 2_500_000, textBytes: 16 * 2 ** 20 };
-/** Rows are taken this many at a time, so that a dictionary is dropped soon after it overflows. */
-const STEP_ROWS = 2048;
-/** zstd would save nothing on a smaller chunk, and takes long to start. */
-const FEWEST_COMPRESSED_BYTES = 128;
+const GROUP = { rows: 262_144, cells: 4_000_000, textBytes: 16 * 2 ** 20 };
+/** Smaller pieces of the file are gathered, and written together. */
 const WRITE_BYTES = 2 ** 18;
 
-/** A column of the file, with its figures so far. */
 interface Output extends Column {
-  physical: number;
   chunk: Chunk;
   /** The one value of a constant column. */
   constant: Encoded | undefined;
-  nulls: number;
-  /** The bounds of each row group that has a value. */
-  bounds: (Bound | undefined)[];
 }
 
 /** Writes batches of typed vectors to one Parquet file. */
@@ -65,13 +56,13 @@ export class ParquetWriter {
     constants: Record<string, string | number | null>,
     private readonly compress: Compress,
   ) {
-    this.groupRows = Math.min(GROUP.rows, Math.ceil(GROUP.cells / columns.length));
     this.outputs = columns.map(({ name, type }) => {
-      const physical = physicalType(type);
-      const chunk = physical === BYTE_ARRAY ? new TextChunk() : new NumberChunk(physical);
+      const chunk = type === 'string' ? new TextChunk() : new NumberChunk(physicalType(type));
       const constant = Object.hasOwn(constants, name) ? encodeConstant(chunk, constants[name] ?? null) : undefined;
-      return { name, type, physical, chunk, constant, nulls: 0, bounds: [] };
+      return { name, type, chunk, constant };
     });
+    const width = this.outputs.filter(({ constant }) => !constant).length;
+    this.groupRows = Math.min(GROUP.rows, Math.ceil(GROUP.cells / width));
   }
 
   /**
@@ -80,7 +71,7 @@ export class ParquetWriter {
    */
   append(vectors: readonly (Vector | undefined)[], rows: Int32Array, count: number): void {
     const { outputs } = this;
-    for (let from = 0, step = STEP_ROWS; from < count; ) {
+    for (let from = 0, step = count; from < count; ) {
       const to = Math.min(count, from + step, from + this.groupRows - this.rows);
       // Many rows can share one long text, so a batch may be far larger than the bytes that it came in.
       const textBytes = textBytesOf(vectors, rows, from, to);
@@ -96,7 +87,7 @@ export class ParquetWriter {
       this.textBytes += textBytes;
       if (this.rows === this.groupRows || this.textBytes >= GROUP.textBytes) this.writeGroup();
       from = to;
-      step = Math.min(STEP_ROWS, 2 * step);
+      step = Math.min(count, 2 * step);
     }
   }
 
@@ -113,7 +104,7 @@ export class ParquetWriter {
       throw error;
     }
     this.release();
-    const stats = Object.fromEntries(outputs.map((output) => [output.name, statsOf(output)]));
+    const stats = Object.fromEntries(outputs.map((output, at) => [output.name, statsOf(output, groups, at)]));
     return { path, size: this.size, rows: groups.reduce((sum, { rows }) => sum + rows, 0), stats };
   }
 
@@ -136,31 +127,24 @@ export class ParquetWriter {
     this.rows = this.textBytes = 0;
   }
 
-  private writeChunk(output: Output): StoredChunk {
+  private writeChunk({ type, chunk, constant }: Output): StoredChunk {
     const { rows, size: start } = this;
-    const { constant, physical } = output;
-    const encoded = constant ? { ...constant, count: constant.count * rows } : output.chunk.take();
-    const { count, values, ids, entries, nans, min, max } = encoded;
-    const data = dataPage(encoded, rows, physical === BOOLEAN);
-    const isCompressed = data.length + (ids ? values.length : 0) >= FEWEST_COMPRESSED_BYTES;
-    let size = 0;
-    const writePage = (body: Uint8Array, headerOf: (storedSize: number) => Uint8Array) => {
-      const stored = isCompressed ? this.compress(body) : body;
-      const header = headerOf(stored.length);
-      this.write(header);
-      this.write(stored);
-      size += header.length + body.length;
-    };
-    if (ids) writePage(values, (storedSize) => dictionaryPageHeader(values.length, storedSize, entries));
+    const encoded = constant ? { ...constant, count: constant.count * rows, nans: constant.nans * rows } : chunk.take();
+    const { dictionary, count, nans, min, max } = encoded;
+    let size = dictionary ? this.writePage('dictionary', dictionary.values, dictionary.size) : 0;
     const dataStart = this.size;
-    writePage(data, (storedSize) => dataPageHeader(data.length, storedSize, rows, ids !== undefined));
+    size += this.writePage(dictionary ? 'ids' : 'plain', dataPage(encoded, rows, type === 'boolean'), rows);
+    return { start, dataStart, end: this.size, size, count, nans, min, max };
+  }
 
-    const nulls = rows - count;
-    output.nulls += nulls;
-    if (count > 0) output.bounds.push(min, max);
-    const [low, high] =
-      min === undefined || max === undefined ? [] : [plainBound(min, physical), plainBound(max, physical)];
-    return { start, dataStart, end: this.size, isCompressed, size, nulls, nans, min: low, max: high };
+  /** Gives the page's size before compression. */
+  private writePage(kind: PageKind, body: Uint8Array, count: number): number {
+    const stored = this.compress(body);
+    const header = pageHeader(kind, count, body.length, stored.length);
+    this.write(header);
+    this.write(stored);
+    discard(stored);
+    return header.length + body.length;
   }
 
   private write(bytes: Uint8Array): void {
@@ -191,7 +175,8 @@ function encodeConstant(chunk: Chunk, value: string | number | null): Encoded {
   else if (value !== null) vector.setNumber(0, value);
   chunk.append(value === null ? undefined : vector, Int32Array.of(0), 0, 1);
   const encoded = chunk.take();
-  return encoded.values.length > 1 ? { ...encoded, ids: Uint16Array.of(0), entries: 1 } : encoded;
+  const { plain: values } = encoded;
+  return values.length > 1 ? { ...encoded, dictionary: { values, size: 1, ids: Int32Array.of(0) } } : encoded;
 }
 
 function textBytesOf(vectors: readonly (Vector | undefined)[], rows: Int32Array, from: number, to: number): number {
@@ -207,20 +192,14 @@ function textBytesOf(vectors: readonly (Vector | undefined)[], rows: Int32Array,
   return sum;
 }
 
-const boundBytes = new Bytes();
+const isBelow = (a: Bound, b: Bound) =>
+  typeof a === 'string' ? Buffer.compare(Buffer.from(a), Buffer.from(b as string)) < 0 : a < (b as number);
 
-function plainBound(bound: Bound, physical: number): Uint8Array {
-  if (typeof bound === 'string') return Buffer.from(bound);
-  putNumber(boundBytes.view, 0, bound, physical);
-  return new Uint8Array(boundBytes.buffer.subarray(0, widthOf(physical)));
-}
-
-function statsOf({ type, nulls, bounds }: Output): ColumnStats {
-  if (bounds.length === 0 || bounds.includes(undefined)) return { nulls };
-  const isBelow = (a: Bound, b: Bound) =>
-    typeof a === 'string' ? Buffer.compare(Buffer.from(a), Buffer.from(b as string)) < 0 : a < (b as number);
-  const known = bounds as Bound[];
-  const min = known.reduce((least, bound) => (isBelow(bound, least) ? bound : least));
-  const max = known.reduceRight((most, bound) => (isBelow(most, bound) ? bound : most));
+function statsOf({ type }: Column, groups: RowGroup[], at: number): ColumnStats {
+  const chunks = groups.map(({ chunks }) => chunks[at] as StoredChunk).filter(({ count }) => count > 0);
+  const nulls = groups.reduce((sum, { rows }) => sum + rows, 0) - chunks.reduce((sum, { count }) => sum + count, 0);
+  if (chunks.length === 0 || chunks.some(({ max }) => max === undefined)) return { nulls };
+  const min = chunks.map(({ min }) => min as Bound).reduce((a, b) => (isBelow(b, a) ? b : a));
+  const max = chunks.map(({ max }) => max as Bound).reduce((a, b) => (isBelow(a, b) ? b : a));
   return { nulls, min: printValue(min, type), max: printValue(max, type) };
 }

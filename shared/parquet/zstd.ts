@@ -6,19 +6,44 @@ const LEVEL = 1;
 /** zstd's number for the parameter `ZSTD_c_compressionLevel`. */
 const LEVEL_PARAMETER = 100;
 
+/** zstd takes long to start, and would save next to nothing on fewer bytes. */
+const FEWEST_BYTES = 256;
+
 let loaded: Promise<Compress> | undefined;
 
 /** Node's own zstd. Node 20 has none, and gets a WebAssembly build. */
 export function loadZstd(): Promise<Compress> {
-  loaded ??= load();
+  loaded ??= load().then((compress) => (bytes) => (bytes.length < FEWEST_BYTES ? rawFrame(bytes) : compress(bytes)));
   return loaded;
+}
+
+/**
+ * Frees compressed bytes at once, where Node can. A load makes so few objects that the garbage collector would let tens
+ * of megabytes of them pile up. Small buffers are left alone, because they share their memory with others.
+ */
+export function discard(compressed: Uint8Array): void {
+  if (compressed.length > Buffer.poolSize) (compressed.buffer as { transfer?(length: number): unknown }).transfer?.(0);
+}
+
+/** A zstd frame that holds up to 255 bytes as they are (RFC 8878, section 3.1.1). */
+function rawFrame(bytes: Uint8Array): Uint8Array {
+  const frame = Buffer.allocUnsafe(9 + bytes.length);
+  frame.writeUInt32LE(0xfd2fb528);
+  // The frame is a single segment, and its size follows in one byte.
+  frame[4] = 0x20;
+  frame[5] = bytes.length;
+  // Its one block is raw, and is marked as the last.
+  frame.writeUIntLE((bytes.length << 3) | 1, 6, 3);
+  frame.set(bytes, 9);
+  return frame;
 }
 
 async function load(): Promise<Compress> {
   const native = (zlib as { zstdCompressSync?: (bytes: Uint8Array, options: object) => Buffer }).zstdCompressSync;
   if (native) {
     const params = { [LEVEL_PARAMETER]: LEVEL };
-    return (bytes) => native(bytes, { params, pledgedSrcSize: bytes.length, chunkSize: (bytes.length >> 1) + 1024 });
+    // One chunk that is large enough for any result spares joining several.
+    return (bytes) => native(bytes, { params, pledgedSrcSize: bytes.length, chunkSize: bytes.length + 1024 });
   }
   const wasm = await import('@bokuweb/zstd-wasm');
   await wasm.init();

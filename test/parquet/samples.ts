@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { Bytes } from '../../shared/model/bytes.js';
 import { type Column, type ColumnType, decimalDigits } from '../../shared/model/column.js';
+import { printValue } from '../../shared/model/print.js';
 import { NULL, Vector } from '../../shared/model/vector.js';
 import { ParquetWriter } from '../../shared/parquet/writer.js';
 import { scratchFolder } from '../support/scratch.js';
@@ -32,7 +33,7 @@ export const TYPES: ColumnType[] = [
 ];
 
 /** 0001-01-01 and 9999-12-31. */
-export const [FIRST_DAY, LAST_DAY] = [-719_162, 2_932_896];
+const [FIRST_DAY, LAST_DAY] = [-719_162, 2_932_896];
 const DAY = 86_400_000_000n;
 
 /** Whole numbers of every length, and those beside the powers of two at which a representation ends. */
@@ -81,6 +82,9 @@ export function valuesOf(type: ColumnType): fc.Arbitrary<Exclude<Value, null>> {
   }
 }
 
+export const printed = ({ type, values }: Sample) =>
+  values.map((value) => (value === null ? null : printValue(value, type)));
+
 /** Writes in batches as the pass does: through vectors that are reused, and with `gap` rows left out before each row. */
 export async function write(samples: Sample[], { batch = 1000, gap = 0 } = {}) {
   const constants = samples.filter(({ isConstant }) => isConstant).map(({ name, values }) => [name, values[0]]);
@@ -111,13 +115,43 @@ export async function write(samples: Sample[], { batch = 1000, gap = 0 } = {}) {
   return writer.close();
 }
 
+const repeat = (name: string, type: ColumnType, rows: number, valueAt: (row: number) => Value): Sample => ({
+  name,
+  type,
+  values: Array.from({ length: rows }, (_, row) => valueAt(row)),
+});
+
+export const GROUP_ROWS = 262_144;
+
+/** Columns that need ids of up to 17 bits, that outgrow a dictionary early or late, and that change between row groups. */
+export const longColumns = (rows: number): Sample[] => [
+  repeat('rising', 'integer', rows, (row) => row - 100_000),
+  repeat('wide_ids', 'string', rows, (row) => `t${row >> 1}`),
+  repeat('late_texts', 'string', rows, (row) => `a long and shared beginning ${row < 100_000 ? row % 9 : row}`),
+  repeat('late_numbers', 'decimal(38,10)', rows, (row) => (row < 140_000 ? -(row % 600) : row)),
+  repeat('days', 'date', rows, (row) => (row % 5 === 0 ? null : row >> 3)),
+  repeat('last_only', 'boolean', rows, (row) => (row === rows - 1 ? 1 : null)),
+  repeat('empty', 'string', rows, () => ''),
+  { ...repeat('always', 'boolean', rows, () => 1), isConstant: true },
+  { ...repeat('source', 'string', rows, () => 'acme/orders.csv'), isConstant: true },
+  { ...repeat('never', 'timestamp', rows, () => null), isConstant: true },
+];
+
+/** The least and the greatest text have 16 MiB each. */
+export const hugeCells = (): Sample[] => [
+  { name: 'note', type: 'string', values: ['m', 'a'.repeat(2 ** 24), null, `z${'é'.repeat(2 ** 23)}`, 'n'] },
+  repeat('line', 'integer', 5, (row) => row),
+];
+
 /** Columns of every type that differ in how many distinct values and nulls they have. */
 export function everyType(rows: number, seed: number): Sample[] {
   const shapes = [
     { distinct: rows, nullEvery: 0 },
     { distinct: 300, nullEvery: 7 },
+    { distinct: 12, nullEvery: 0 },
     { distinct: 3, nullEvery: 2 },
     { distinct: 1, nullEvery: 0, isConstant: true },
+    { distinct: 1, nullEvery: 3 },
     { distinct: 1, nullEvery: 1 },
   ];
   return TYPES.flatMap((type, typeAt) =>
