@@ -1,5 +1,5 @@
 import { Bytes, grown } from '../model/bytes.js';
-import { NULL, VALUE, type Vector } from '../model/vector.js';
+import { NULL, type Vector } from '../model/vector.js';
 import { type Dictionary, dictionaries } from './dictionary.js';
 import { BOOLEAN, DOUBLE, INT32, INT64, putNumber, type Statistics, widthOf } from './format.js';
 
@@ -14,38 +14,100 @@ export interface Encoded extends Statistics {
 
 /** A sixteenth of a full row group. */
 const LONG_ROWS = 16_384;
+const NO_ROWS: Int32Array = new Int32Array(0);
 
-/** Gathers the values of one column until its row group is full. */
+/** The top bit of each byte of a word that is zero. A row's state is zero where it has a value. */
+export const zeroBytes = (word: number): number => ~(((word & 0x7f7f7f7f) + 0x7f7f7f7f) | word | 0x7f7f7f7f);
+
+/**
+ * Gathers the values of one column until its row group is full. Rows are added in two steps, so that the writer learns
+ * how much they would take in all columns before any of it is copied.
+ */
 export abstract class Chunk {
-  protected states = new Uint8Array(0);
+  private readonly states = new Bytes(32);
   protected plain = new Bytes(32);
-  protected rows = 0;
   /** How many of the rows have a value. */
   protected count = 0;
+  /** Those of the offered rows that have a value. */
+  private filled = NO_ROWS;
+  private list = NO_ROWS;
 
-  append(vector: Vector | undefined, rows: Int32Array, from: number, to: number): void {
-    const end = this.rows + to - from;
-    this.states = grown(this.states, end);
-    if (vector) this.add(vector, rows, from, to);
-    else this.states.fill(NULL, this.rows, end);
+  /** Looks at `rows[from..to)` of a vector, and gives the bytes of their texts. */
+  offer(vector: Vector | undefined, rows: Int32Array, from: number, to: number): number {
+    const length = to - from;
+    this.states.reserve(length);
+    const { buffer, view, used } = this.states;
+    const first = rows[from] as number;
+    if (!vector) {
+      buffer.fill(NULL, used, used + length);
+      return 0;
+    }
+    const { states } = vector;
+    if (length > 32 && rows[to - 1] === first + length - 1) buffer.set(states.subarray(first, first + length), used);
+    else for (let i = 0; i < length; i++) buffer[used + i] = states[rows[from + i] as number] as number;
+    // The states are read four at a time, which is quick for a column that is full and for one that is mostly empty.
+    view.setInt32(used + length, 0);
+    let gaps = 0;
+    for (let i = 0; i < length && gaps === 0; i += 4) gaps = view.getInt32(used + i, true);
+    this.filled = gaps === 0 ? rows.subarray(from, to) : this.listFilled(rows, from, length);
+    return vector.isText ? textBytes(vector, this.filled) : 0;
+  }
+
+  private listFilled(rows: Int32Array, from: number, length: number): Int32Array {
+    this.list = grown(this.list, length);
+    const { list } = this;
+    const { view, used } = this.states;
+    view.setInt32(used + length, -1);
+    let count = 0;
+    for (let i = 0; i < length; i += 4) {
+      for (let flags = zeroBytes(view.getInt32(used + i, true)); flags !== 0; flags &= flags - 1) {
+        list[count++] = rows[from + i + ((31 - Math.clz32(flags & -flags)) >> 3)] as number;
+      }
+    }
+    return list.subarray(0, count);
+  }
+
+  /** Adds the rows that were last offered. */
+  accept(vector: Vector | undefined, length: number): void {
+    const { states } = this;
+    if (vector) {
+      this.add(vector, this.filled);
+      this.count += this.filled.length;
+    }
     // A column this long probably fills its row group. Room costs nothing until it is used, but each doubling does.
-    if (this.rows < LONG_ROWS && end >= LONG_ROWS) this.plain.reserve(Math.min(16 * this.plain.used, 2 ** 24));
-    this.rows = end;
+    const isNowLong = states.used < LONG_ROWS && states.used + length >= LONG_ROWS;
+    if (isNowLong) this.plain.reserve(Math.min(16 * this.plain.used, 2 ** 24));
+    states.used += length;
   }
 
   /** Gives what was gathered, and starts afresh. */
   take(): Encoded {
     const { states, plain, count } = this;
     const { dictionary, nans, min, max } = this.finish();
-    const encoded = { states, plain: plain.buffer.subarray(0, plain.used), dictionary, count, nans, min, max };
+    const encoded = {
+      states: states.buffer,
+      plain: plain.buffer.subarray(0, plain.used),
+      dictionary,
+      count,
+      nans,
+      min,
+      max,
+    };
     // Otherwise each column would keep room for the longest texts that it ever had.
     if (plain.buffer.length > 4 * plain.used + 2 ** 16) this.plain = new Bytes();
-    this.rows = this.count = plain.used = 0;
+    states.used = this.count = plain.used = 0;
     return encoded;
   }
 
-  protected abstract add(vector: Vector, rows: Int32Array, from: number, to: number): void;
+  protected abstract add(vector: Vector, rows: Int32Array): void;
   protected abstract finish(): Pick<Encoded, 'dictionary' | 'nans' | 'min' | 'max'>;
+}
+
+function textBytes({ starts, ends }: Vector, rows: Int32Array): number {
+  let sum = 0;
+  for (let i = 0; i < rows.length; i++)
+    sum += (ends[rows[i] as number] as number) - (starts[rows[i] as number] as number);
+  return sum;
 }
 
 /** Every type but text. */
@@ -60,19 +122,15 @@ export class NumberChunk extends Chunk {
     this.width = widthOf(physical);
   }
 
-  protected add(vector: Vector, rows: Int32Array, from: number, to: number): void {
-    const { plain, physical, width, states: kept } = this;
-    plain.reserve((to - from) * width);
+  protected add({ numbers, exact }: Vector, rows: Int32Array): void {
+    const { plain, physical, width } = this;
+    plain.reserve(rows.length * width);
     const { view } = plain;
-    const { states, numbers } = vector;
     let at = plain.used;
     let min = Number.POSITIVE_INFINITY;
     let max = Number.NEGATIVE_INFINITY;
-    for (let i = from, place = this.rows; i < to; i++) {
+    for (let i = 0; i < rows.length; i++) {
       const row = rows[i] as number;
-      const state = states[row] as number;
-      kept[place++] = state;
-      if (state !== VALUE) continue;
       const value = numbers[row] as number;
       // From 2 ** 53 on, a double may be only the nearest to a whole number.
       if (Math.abs(value) < 2 ** 53) {
@@ -91,11 +149,10 @@ export class NumberChunk extends Chunk {
           view.setInt32(at + 8, Math.floor(value / 2 ** 32));
           view.setInt32(at + 12, value);
         }
-      } else this.addLarge(vector.exact.get(row) ?? value, at);
+      } else this.addLarge(exact.get(row) ?? value, at);
       at += width;
     }
     plain.used = at;
-    this.count = at / width;
     if (min < this.min) this.min = min;
     if (max > this.max) this.max = max;
   }
@@ -123,19 +180,12 @@ export class NumberChunk extends Chunk {
 }
 
 export class TextChunk extends Chunk {
-  protected add(vector: Vector, rows: Int32Array, from: number, to: number): void {
-    const { states, starts, ends, bytes } = vector;
-    const { plain, states: kept } = this;
-    let { count } = this;
-    for (let i = from, place = this.rows; i < to; i++) {
+  protected add({ starts, ends, bytes }: Vector, rows: Int32Array): void {
+    const { plain } = this;
+    for (let i = 0; i < rows.length; i++) {
       const row = rows[i] as number;
-      const state = states[row] as number;
-      kept[place++] = state;
-      if (state !== VALUE) continue;
       plain.addWithLength(bytes, starts[row] as number, ends[row] as number);
-      count++;
     }
-    this.count = count;
   }
 
   protected finish() {

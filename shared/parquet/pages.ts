@@ -1,10 +1,12 @@
 import { Bytes } from '../model/bytes.js';
-import { VALUE } from '../model/vector.js';
-import type { Encoded } from './chunks.js';
+import { type Encoded, zeroBytes } from './chunks.js';
 import type { Dictionary } from './dictionary.js';
 
 // The body of a data page says which rows have a value, and then gives those values or their places in a dictionary.
-// Both the flags and the places are written as one run: a number that repeats, or groups of eight packed into bits.
+// Both the flags and the places are written in runs: a number that repeats, or groups of eight packed into bits.
+
+/** An id that repeats less often than this is packed like any other. */
+const SHORTEST_RUN = 16;
 
 /** Pages are laid out one at a time, so they share this. */
 const page = new Bytes();
@@ -14,14 +16,14 @@ export function dataPage({ states, count, plain, dictionary }: Encoded, rows: nu
   page.used = 0;
   page.reserve(64 + (rows >> 2) + (dictionary ? 3 * count : plain.length));
   page.used = 4;
-  if (count === 0 || count === rows) repeatedRun(count === 0 ? 0 : 1, rows);
+  if (count === 0 || count === rows) repeatedRun(count === 0 ? 0 : 1, 1, rows);
   else {
     startPackedRun(rows);
-    packFlags(states, rows, VALUE);
+    packFlags(states, rows, 0);
   }
   page.view.setInt32(0, page.used - 4, true);
-  if (isBoolean) packFlags(plain, count, 1);
-  else if (dictionary) packIds(dictionary, count);
+  if (isBoolean) packFlags(plain, count, 0xff);
+  else if (dictionary) writeIds(dictionary, count);
   else {
     page.buffer.set(plain, page.used);
     page.used += plain.length;
@@ -35,43 +37,61 @@ function varint(value: number): void {
   page.buffer[page.used++] = rest;
 }
 
-function repeatedRun(bit: number, count: number): void {
+function repeatedRun(value: number, width: number, count: number): void {
   varint(2 * count);
-  page.buffer[page.used++] = bit;
+  page.view.setInt32(page.used, value, true);
+  page.used += Math.ceil(width / 8);
 }
 
 const startPackedRun = (count: number) => varint(2 * Math.ceil(count / 8) + 1);
 
-/** A bit for each byte, set where it equals `wanted`. A constant has a single byte, which stands for all. */
-function packFlags(bytes: Uint8Array, count: number, wanted: number): void {
+/** A bit for each byte, set where it is zero and then flipped by `flip`. A constant's single byte stands for all. */
+function packFlags(bytes: Uint8Array, count: number, flip: number): void {
   const { buffer, used } = page;
   page.used += Math.ceil(count / 8);
   if (bytes.length === 1) {
-    buffer.fill(bytes[0] === wanted ? 0xff : 0, used, page.used);
+    buffer.fill((bytes[0] === 0 ? 0xff : 0) ^ flip, used, page.used);
     return;
   }
-  for (let i = 0, at = used; i < count; at++) {
-    let bits = 0;
-    // Subtracting one makes only zero negative, which spares a branch that could not be predicted.
-    for (let bit = 0; bit < 8 && i < count; bit++) bits |= ((((bytes[i++] as number) ^ wanted) - 1) >>> 31) << bit;
-    buffer[at] = bits;
-  }
+  const view = new DataView(bytes.buffer);
+  // The product moves the flags of four bytes side by side into the top four bits.
+  const fourAt = (at: number) => Math.imul(zeroBytes(view.getInt32(at, true)), 0x00204081) >>> 28;
+  for (let i = 0, at = used; i < count; i += 8) buffer[at++] = (fourAt(i) | (fourAt(i + 4) << 4)) ^ flip;
+  if (count % 8 > 0) (buffer[page.used - 1] as number) &= (1 << (count % 8)) - 1;
 }
 
-function packIds({ ids, size }: Dictionary, count: number): void {
+function writeIds({ ids, size }: Dictionary, count: number): void {
   const needed = Math.max(1, 32 - Math.clz32(size - 1));
   // zstd gives common bytes short codes, which works best if no small id straddles two bytes.
   const width = needed > 8 ? needed : 1 << (32 - Math.clz32(needed - 1));
   page.buffer[page.used++] = width;
   if (size === 1) {
-    repeatedRun(0, count);
+    repeatedRun(0, width, count);
     return;
   }
-  startPackedRun(count);
+  let written = 0;
+  // Only the last packed run may end in a group of fewer than eight, so repeats are looked for where a group ends.
+  for (let at = 0; at < count; ) {
+    const id = ids[at] as number;
+    let end = at;
+    if (at + SHORTEST_RUN <= count && ids[at + SHORTEST_RUN - 1] === id) while (end < count && ids[end] === id) end++;
+    if (end - at < SHORTEST_RUN) at += 8;
+    else {
+      packIds(ids, written, at, width);
+      repeatedRun(id, width, end - at);
+      written = at = end;
+    }
+  }
+  packIds(ids, written, count, width);
+}
+
+function packIds(ids: Int32Array, from: number, to: number, width: number): void {
+  if (from === to) return;
+  startPackedRun(to - from);
   const { buffer, view, used } = page;
-  page.used += Math.ceil(count / 8) * width;
-  buffer.fill(0, page.used - width, page.used);
-  for (let i = 0, at = used, bits = 0, held = 0; i < count; i++) {
+  page.used += Math.ceil((to - from) / 8) * width;
+  if ((to - from) % 8 > 0) buffer.fill(0, page.used - width, page.used);
+  for (let i = from, at = used, bits = 0, held = 0; i < to; i++) {
     bits |= (ids[i] as number) << held;
     view.setInt32(at, bits, true);
     held += width;

@@ -3,7 +3,7 @@ import type { ColumnStats, ParquetFile } from '../engine/parquet.js';
 import { Bytes } from '../model/bytes.js';
 import type { Column } from '../model/column.js';
 import { printValue } from '../model/print.js';
-import { VALUE, Vector } from '../model/vector.js';
+import { NULL, Vector } from '../model/vector.js';
 import { type Chunk, type Encoded, NumberChunk, TextChunk } from './chunks.js';
 import {
   type Bound,
@@ -24,6 +24,8 @@ const GROUP = { rows: 262_144, cells: 4_000_000, textBytes: 16 * 2 ** 20 };
 const WRITE_BYTES = 2 ** 18;
 
 interface Output extends Column {
+  /** Its place among the columns. */
+  at: number;
   chunk: Chunk;
   /** The one value of a constant column. */
   constant: Encoded | undefined;
@@ -32,6 +34,7 @@ interface Output extends Column {
 /** Writes batches of typed vectors to one Parquet file. */
 export class ParquetWriter {
   private readonly outputs: Output[];
+  private readonly varying: Output[];
   private readonly groups: RowGroup[] = [];
   private readonly groupRows: number;
   /** These two count the row group that is being gathered. */
@@ -56,13 +59,13 @@ export class ParquetWriter {
     constants: Record<string, string | number | null>,
     private readonly compress: Compress,
   ) {
-    this.outputs = columns.map(({ name, type }) => {
+    this.outputs = columns.map(({ name, type }, at) => {
       const chunk = type === 'string' ? new TextChunk() : new NumberChunk(physicalType(type));
       const constant = Object.hasOwn(constants, name) ? encodeConstant(chunk, constants[name] ?? null) : undefined;
-      return { name, type, chunk, constant };
+      return { name, type, at, chunk, constant };
     });
-    const width = this.outputs.filter(({ constant }) => !constant).length;
-    this.groupRows = Math.min(GROUP.rows, Math.ceil(GROUP.cells / width));
+    this.varying = this.outputs.filter(({ constant }) => !constant);
+    this.groupRows = Math.min(GROUP.rows, Math.ceil(GROUP.cells / this.varying.length));
   }
 
   /**
@@ -70,19 +73,17 @@ export class ParquetWriter {
    * A column without a vector is null in these rows, unless it is constant.
    */
   append(vectors: readonly (Vector | undefined)[], rows: Int32Array, count: number): void {
-    const { outputs } = this;
+    const { varying } = this;
     for (let from = 0, step = count; from < count; ) {
       const to = Math.min(count, from + step, from + this.groupRows - this.rows);
+      let textBytes = 0;
+      for (const { chunk, at } of varying) textBytes += chunk.offer(vectors[at], rows, from, to);
       // Many rows can share one long text, so a batch may be far larger than the bytes that it came in.
-      const textBytes = textBytesOf(vectors, rows, from, to);
       if (textBytes > GROUP.textBytes / 4 && to - from > 1) {
         step = (to - from) >> 1;
         continue;
       }
-      for (let at = 0; at < outputs.length; at++) {
-        const { chunk, constant } = outputs[at] as Output;
-        if (!constant) chunk.append(vectors[at], rows, from, to);
-      }
+      for (const { chunk, at } of varying) chunk.accept(vectors[at], to - from);
       this.rows += to - from;
       this.textBytes += textBytes;
       if (this.rows === this.groupRows || this.textBytes >= GROUP.textBytes) this.writeGroup();
@@ -104,7 +105,7 @@ export class ParquetWriter {
       throw error;
     }
     this.release();
-    const stats = Object.fromEntries(outputs.map((output, at) => [output.name, statsOf(output, groups, at)]));
+    const stats = Object.fromEntries(outputs.map((output) => [output.name, statsOf(output, groups)]));
     return { path, size: this.size, rows: groups.reduce((sum, { rows }) => sum + rows, 0), stats };
   }
 
@@ -171,31 +172,20 @@ export class ParquetWriter {
 function encodeConstant(chunk: Chunk, value: string | number | null): Encoded {
   const vector = new Vector(typeof value === 'string', new Bytes(0));
   vector.reset(1);
-  if (typeof value === 'string') vector.setText(0, value);
-  else if (value !== null) vector.setNumber(0, value);
-  chunk.append(value === null ? undefined : vector, Int32Array.of(0), 0, 1);
+  if (value === null) vector.states[0] = NULL;
+  else if (typeof value === 'string') vector.setText(0, value);
+  else vector.setNumber(0, value);
+  chunk.offer(vector, Int32Array.of(0), 0, 1);
+  chunk.accept(vector, 1);
   const encoded = chunk.take();
   const { plain: values } = encoded;
   return values.length > 1 ? { ...encoded, dictionary: { values, size: 1, ids: Int32Array.of(0) } } : encoded;
 }
 
-function textBytesOf(vectors: readonly (Vector | undefined)[], rows: Int32Array, from: number, to: number): number {
-  let sum = 0;
-  for (const vector of vectors) {
-    if (!vector?.isText) continue;
-    const { states, starts, ends } = vector;
-    for (let i = from; i < to; i++) {
-      const row = rows[i] as number;
-      if (states[row] === VALUE) sum += (ends[row] as number) - (starts[row] as number);
-    }
-  }
-  return sum;
-}
-
 const isBelow = (a: Bound, b: Bound) =>
   typeof a === 'string' ? Buffer.compare(Buffer.from(a), Buffer.from(b as string)) < 0 : a < (b as number);
 
-function statsOf({ type }: Column, groups: RowGroup[], at: number): ColumnStats {
+function statsOf({ type, at }: Output, groups: RowGroup[]): ColumnStats {
   const chunks = groups.map(({ chunks }) => chunks[at] as StoredChunk).filter(({ count }) => count > 0);
   const nulls = groups.reduce((sum, { rows }) => sum + rows, 0) - chunks.reduce((sum, { count }) => sum + count, 0);
   if (chunks.length === 0 || chunks.some(({ max }) => max === undefined)) return { nulls };

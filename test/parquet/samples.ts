@@ -130,6 +130,7 @@ export const longColumns = (rows: number): Sample[] => [
   repeat('late_texts', 'string', rows, (row) => `a long and shared beginning ${row < 100_000 ? row % 9 : row}`),
   repeat('late_numbers', 'decimal(38,10)', rows, (row) => (row < 140_000 ? -(row % 600) : row)),
   repeat('days', 'date', rows, (row) => (row % 5 === 0 ? null : row >> 3)),
+  repeat('runs', 'integer', rows, (row) => (row % 100 < 30 ? row % 700 : Math.floor(row / (9 + (row >> 12))) % 900)),
   repeat('last_only', 'boolean', rows, (row) => (row === rows - 1 ? 1 : null)),
   repeat('empty', 'string', rows, () => ''),
   { ...repeat('always', 'boolean', rows, () => 1), isConstant: true },

@@ -78,14 +78,12 @@ test.each([1, 9, 64, 1500])('DuckDB reads %i rows of every type, and the statist
 });
 
 test('any values come back, however they are cut into batches', async () => {
-  const column = fc
-    .constantFrom(...TYPES)
-    .chain((type) =>
-      fc.record({
-        type: fc.constant(type),
-        pool: fc.array(fc.option(valuesOf(type)), { minLength: 1, maxLength: 40 }),
-      }),
-    );
+  const column = fc.constantFrom(...TYPES).chain((type) =>
+    fc.record({
+      type: fc.constant(type),
+      pool: fc.array(fc.option(valuesOf(type)), { minLength: 1, maxLength: 40 }),
+    }),
+  );
   const cuts = fc.record({ batch: fc.integer({ min: 1, max: 400 }), gap: fc.nat(2) });
   const table = [fc.array(column, { minLength: 1, maxLength: 6 }), fc.integer({ min: 1, max: 400 }), cuts] as const;
   const property = fc.asyncProperty(...table, async (columns, rows, options) => {
@@ -120,7 +118,7 @@ test.each([
   const chunks = await chunksOf(await expectRoundTrip(samples, { batch }));
   expect(chunks).toHaveLength(groups * samples.length);
   const coded = chunks.slice(0, samples.length).filter(({ encodings }) => encodings.includes('RLE_DICTIONARY'));
-  expect(coded.map((chunk) => chunk.path_in_schema)).toEqual(['wide_ids', 'days', 'empty', 'source']);
+  expect(coded.map((chunk) => chunk.path_in_schema)).toEqual(['wide_ids', 'days', 'runs', 'empty', 'source']);
 });
 
 test.each(TYPES)('%s: a filter that skips row groups finds the same rows as a full scan', async (type) => {
