@@ -12,8 +12,6 @@ export interface Encoded extends Statistics {
   dictionary: Dictionary | undefined;
 }
 
-/** A sixteenth of a full row group. */
-const LONG_ROWS = 16_384;
 const NO_ROWS: Int32Array = new Int32Array(0);
 
 /** The top bit of each byte of a word that is zero. A row's state is zero where it has a value. */
@@ -67,17 +65,19 @@ export abstract class Chunk {
     return list.subarray(0, count);
   }
 
-  /** Adds the rows that were last offered. */
-  accept(vector: Vector | undefined, length: number): void {
-    const { states } = this;
+  /** Adds the `length` rows that were last offered, to a row group of at most `groupRows`. */
+  accept(vector: Vector | undefined, length: number, groupRows: number): void {
+    const { states, plain } = this;
     if (vector) {
       this.add(vector, this.filled);
       this.count += this.filled.length;
     }
-    // A column this long probably fills its row group. Room costs nothing until it is used, but each doubling does.
-    const isNowLong = states.used < LONG_ROWS && states.used + length >= LONG_ROWS;
-    if (isNowLong) this.plain.reserve(Math.min(16 * this.plain.used, 2 ** 24));
+    const before = states.used;
     states.used += length;
+    // A sixteenth of a row group shows how much room all of it needs. Unused room is free, but each doubling costs.
+    if (16 * before < groupRows && 16 * states.used >= groupRows) {
+      plain.reserve(Math.min(Math.ceil((plain.used * groupRows) / states.used), 2 ** 24));
+    }
   }
 
   /** Gives what was gathered, and starts afresh. */
@@ -105,8 +105,10 @@ export abstract class Chunk {
 
 function textBytes({ starts, ends }: Vector, rows: Int32Array): number {
   let sum = 0;
-  for (let i = 0; i < rows.length; i++)
-    sum += (ends[rows[i] as number] as number) - (starts[rows[i] as number] as number);
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] as number;
+    sum += (ends[row] as number) - (starts[row] as number);
+  }
   return sum;
 }
 
@@ -196,7 +198,7 @@ export class TextChunk extends Chunk {
   }
 }
 
-/** Enough for the 64 characters that the Delta log keeps of a bound. */
+/** Enough for the 64 characters of a bound that the Delta log keeps. */
 const BOUND_BYTES = 256;
 
 /** Bounds of texts that each follow their length. A long text gives way to a short one that lies beyond it. */

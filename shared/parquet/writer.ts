@@ -69,7 +69,7 @@ export class ParquetWriter {
   }
 
   /**
-   * Copies the first `count` of `rows` from each column's vector.
+   * Copies the first `count` of `rows`, which must be strictly ascending, from each column's vector.
    * A column without a vector is null in these rows, unless it is constant.
    */
   append(vectors: readonly (Vector | undefined)[], rows: Int32Array, count: number): void {
@@ -83,7 +83,7 @@ export class ParquetWriter {
         step = (to - from) >> 1;
         continue;
       }
-      for (const { chunk, at } of varying) chunk.accept(vectors[at], to - from);
+      for (const { chunk, at } of varying) chunk.accept(vectors[at], to - from, this.groupRows);
       this.rows += to - from;
       this.textBytes += textBytes;
       if (this.rows === this.groupRows || this.textBytes >= GROUP.textBytes) this.writeGroup();
@@ -176,7 +176,7 @@ function encodeConstant(chunk: Chunk, value: string | number | null): Encoded {
   else if (typeof value === 'string') vector.setText(0, value);
   else vector.setNumber(0, value);
   chunk.offer(vector, Int32Array.of(0), 0, 1);
-  chunk.accept(vector, 1);
+  chunk.accept(vector, 1, 1);
   const encoded = chunk.take();
   const { plain: values } = encoded;
   return values.length > 1 ? { ...encoded, dictionary: { values, size: 1, ids: Int32Array.of(0) } } : encoded;
