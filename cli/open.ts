@@ -1,8 +1,9 @@
 import type { Lakehouse } from '../shared/commands/lakehouse.js';
+import type { Progress } from '../shared/convert/threads.js';
 import { Engine } from '../shared/engine/engine.js';
 import type { Listener } from '../shared/ingest/runtime.js';
 import { UsageError } from '../shared/model/errors.js';
-import { figure } from '../shared/model/wording.js';
+import { counted, figure, sizeInWords } from '../shared/model/wording.js';
 import { remark, setProgress, withProgress } from './terminal/output.js';
 
 export interface Place {
@@ -10,8 +11,19 @@ export interface Place {
   stack?: string;
 }
 
+let filesDone = '';
+
+const amountRead = ({ rows, bytes, ofBytes }: Progress): string =>
+  bytes === undefined || ofBytes === undefined
+    ? counted(rows, 'row')
+    : `${sizeInWords(bytes)} of ${sizeInWords(ofBytes)}`;
+
 const listener: Listener = {
-  progress: ({ done, total, key }) => setProgress(total > 1 ? `${figure(done)} of ${figure(total)} done: ${key}` : key),
+  progress({ done, total, key }) {
+    filesDone = total > 1 ? `${figure(done)} of ${figure(total)} done: ` : '';
+    setProgress(() => filesDone + key);
+  },
+  reading: (key, progress) => setProgress(() => `${filesDone}${amountRead(progress)} read, ${key}`),
   exportFailed: ({ entity, path, message }) => remark(`The export ${path} of ${entity} was not written: ${message}`),
 };
 

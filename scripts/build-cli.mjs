@@ -13,12 +13,12 @@ for (const folder of ['example/dictionary', 'example/landing']) {
 
 await build({
   ...ES_BUNDLE,
-  entryPoints: { cli: 'cli/main.ts', index: 'shared/index.ts' },
+  entryPoints: { cli: 'cli/main.ts', index: 'shared/index.ts', 'chunks/thread': 'shared/convert/thread.ts' },
   outdir: out,
   // Each `await import()` becomes a file of its own, so a command parses only the code that it runs.
   splitting: true,
   chunkNames: 'chunks/[name]-[hash]',
-  // Only the native part stays outside: loading DuckDB's many small JavaScript files takes over 100 ms.
-  external: ['@duckdb/node-bindings'],
+  // Only the native and WebAssembly parts stay outside: loading DuckDB's many small JavaScript files takes over 100 ms.
+  external: ['@duckdb/node-bindings', '@bokuweb/zstd-wasm'],
 });
 chmodSync(join(out, 'cli.js'), 0o755);

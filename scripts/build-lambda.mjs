@@ -38,9 +38,12 @@ const binding = fetchBinding();
 fs.rmSync(asset, { recursive: true, force: true });
 fs.cpSync(binding, join(asset, 'node_modules', BINDING), { recursive: true });
 
+fs.writeFileSync(join(asset, 'package.json'), JSON.stringify({ imports: { '#thread': './thread.mjs' } }));
+
 await build({
   ...ES_BUNDLE,
-  entryPoints: ['functions/*.ts'],
+  entryPoints: ['functions/*.ts', 'shared/convert/thread.ts'],
+  entryNames: '[name]',
   outdir: asset,
   outExtension: { '.js': '.mjs' },
   // Names stay, for stack traces.
@@ -48,5 +51,6 @@ await build({
   minifySyntax: true,
   lineLimit: 200,
   // On another platform Node looks further up, and so tests find the host's binding in the project's node_modules.
-  external: ['@duckdb/node-bindings-*'],
+  // Lambda's Node has zstd of its own, and never asks for the other package.
+  external: ['@duckdb/node-bindings-*', '@bokuweb/zstd-wasm'],
 });

@@ -13,7 +13,7 @@ const { metafile } = await build({
   write: false,
   metafile: true,
   splitting: true,
-  external: ['aws-cdk-lib', 'constructs', '@duckdb/node-bindings-*'],
+  external: ['aws-cdk-lib', 'constructs', '@duckdb/node-bindings-*', '@bokuweb/zstd-wasm'],
 });
 
 function noticeOf(folder) {

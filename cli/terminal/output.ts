@@ -48,21 +48,22 @@ export function remark(text: string): void {
   stderr.write(prose(text, stderr));
 }
 
-let progress = '';
+let progress = () => '';
 
-export function setProgress(text: string): void {
+/** The text is worked out only when it is shown. */
+export function setProgress(text: () => string): void {
   progress = text;
 }
 
 /** Shows a line of progress once `work` has taken long enough for a person to wonder. */
 export async function withProgress<T>(text: string, work: () => Promise<T>): Promise<T> {
   if (!stderr.isTTY) return work();
-  setProgress(text);
+  setProgress(() => text);
   const started = Date.now();
   const timer = setInterval(() => {
     const elapsed = Date.now() - started;
     if (elapsed < QUIET_MS) return;
-    const line = `${Math.round(elapsed / 1000)}s  ${printable(progress)}`;
+    const line = `${Math.round(elapsed / 1000)}s  ${printable(progress())}`;
     stderr.write(`\r\x1b[K${clip(line, screenWidth(stderr) - 1)}`);
     progressShown = true;
   }, REDRAW_MS);

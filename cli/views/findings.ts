@@ -4,12 +4,14 @@ import type { Problem } from '../../shared/model/outcome.js';
 import { withAdvice } from '../../shared/model/problems.js';
 import { counted, figure } from '../../shared/model/wording.js';
 import type { Field, FileColumn, Plan } from '../../shared/plan/plan.js';
+import type { ColumnProfile, Profile } from '../../shared/values/profile.js';
 import type { Fact } from '../terminal/blocks.js';
 import { clip, printable, widthOf } from '../terminal/text.js';
 import { nameList } from './outcomes.js';
 
 const LISTED_SKIPS = 10;
 const LISTED_EXAMPLES = 3;
+const LISTED_COLUMNS = 200;
 
 const FORMATS: Record<Layout['format'], string> = {
   csv: 'delimited text',
@@ -94,11 +96,53 @@ function problemText({ attribute, header, message, advice, count, examples }: Pr
   return `${counted(count, 'row')}${column ? `, ${column}` : ''}: ${printable(withAdvice({ message, advice }))}${places.join('')}`;
 }
 
-export function findingsFacts({ tables, problems }: Findings): Fact[] {
+const ORDERS = { dmy: 'day first', mdy: 'month first', ymd: 'year first' };
+
+function columnText(column: ColumnProfile, rows: number): string {
+  const { filled, min, max, decimal, dateOrder, currency, shapes = [], commonest = [], type } = column;
+  // Rounding must not make a column seem full, or empty.
+  const share =
+    filled === rows || filled === 0
+      ? (100 * filled) / rows
+      : Math.min(99, Math.max(1, Math.round((100 * filled) / rows)));
+  const shown = (bound: string) => (type === 'string' ? quoted(bound) : bound);
+  const repeated = commonest.filter(([, count]) => count > 2).slice(0, LISTED_EXAMPLES);
+  const parts = [
+    `${share}% filled`,
+    min !== undefined && max !== undefined && (min === max ? shown(min) : `${shown(min)} to ${shown(max)}`),
+    decimal && type !== 'integer' && `decimal ${decimal === '.' ? 'point' : 'comma'}`,
+    dateOrder && ORDERS[dateOrder],
+    currency && `in ${printable(currency)}`,
+    shapes.length > 0 &&
+      `like ${shapes
+        .slice(0, LISTED_EXAMPLES)
+        .map(([shape]) => quoted(shape))
+        .join(' ')}`,
+    min !== max && repeated.length > 0 && `often ${repeated.map(([value]) => quoted(value)).join(' ')}`,
+  ];
+  return parts.filter(Boolean).join(', ');
+}
+
+function profileText({ rows, columns }: Profile): string {
+  const listed = rows > 0 ? columns.slice(0, LISTED_COLUMNS) : [];
+  const nameOf = ({ name, isRescued }: ColumnProfile) => (isRescued ? quoted(name) : printable(name));
+  const nameWidth = Math.max(...listed.map((column) => widthOf(nameOf(column))));
+  const lines = listed.map(
+    (column) => `${nameOf(column)}${' '.repeat(nameWidth - widthOf(nameOf(column)))}  ${columnText(column, rows)}`,
+  );
+  const more = rows > 0 ? columns.length - listed.length : 0;
+  return [...lines, ...(more > 0 ? [`and ${figure(more)} more; --json has all`] : [])].join('\n');
+}
+
+export function findingsFacts({ tables, problems, profile }: Findings): Fact[] {
   const ofTables = tables.flatMap(({ layout, plan, skipped }): Fact[] => [
     ['Layout', layoutText(layout)],
     ['Skipped', skippedText(skipped, layout.sheet ? 'row' : 'line')],
     ...(plan ? planFacts(plan) : []),
   ]);
-  return [...ofTables, ['Problems', problems.map(problemText).join('\n')]];
+  return [
+    ...ofTables,
+    ['Profile', profile && profileText(profile)],
+    ['Problems', problems.map(problemText).join('\n')],
+  ];
 }

@@ -62,7 +62,8 @@ export async function query<T>(
   }
 }
 
-async function start({ connection }: Session, sql: string): Promise<DuckDBResult> {
+async function start(session: Session, sql: string): Promise<DuckDBResult> {
+  const connection = await session.connect();
   const { StatementType } = await import('../engine/duckdb.js');
   const refuse = () => new UsageError('Give one query that only reads, such as SELECT, DESCRIBE or SHOW TABLES.');
   // EXPLAIN ANALYZE runs its statement, so that is what is checked.

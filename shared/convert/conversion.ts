@@ -5,6 +5,8 @@ import type { Column } from '../model/column.js';
 import type { Hold } from '../model/hold.js';
 import type { Drift, Problem, RowCounts } from '../model/outcome.js';
 import type { Plan } from '../plan/plan.js';
+import type { Profile } from '../values/profile.js';
+import type { LocalOptions } from './threads.js';
 
 export interface ConversionContext {
   entity: Entity;
@@ -18,10 +20,12 @@ export interface ConversionContext {
   };
   /** Asked for only by `protect: hash`. */
   hashKey(): Promise<Buffer>;
+  /** For a trial: every row is checked, but only about this many are written, and no rejects. */
+  keptRows?: number;
 }
 
-export interface ConversionRequest extends ConversionContext {
-  /** The file as it was delivered, where the session may read it. */
+export interface ConversionRequest extends ConversionContext, Omit<LocalOptions, 'hashKey'> {
+  /** The file as it was delivered. */
   path: string;
 }
 
@@ -44,6 +48,8 @@ export interface Findings {
   problems: Problem[];
   /** The first 10,000, for the report. */
   badRows: BadRow[];
+  /** Missing if its rows were not all read, or if release 0.1.0 read them. */
+  profile?: Profile;
 }
 
 export interface Converted {

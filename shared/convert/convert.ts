@@ -1,119 +1,299 @@
 import type { Entity } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
-import type { TextTable } from '../layout/layout.js';
+import { placeIn, presumesPoint } from '../layout/layout.js';
 import { openTables } from '../layout/open.js';
+import { RowSettings } from '../layout/row-settings.js';
 import type { Column } from '../model/column.js';
 import { Hold } from '../model/hold.js';
-import { storedColumn } from '../plan/columns.js';
+import { protectsAny, storedColumn } from '../plan/columns.js';
 import { driftOf, mappingHold } from '../plan/drift.js';
 import { bindExpressions } from '../plan/expressions.js';
 import { planTable } from '../plan/mapping.js';
-import { type PlannedTable, plannedTable } from '../plan/program.js';
-import { hashKeyStatements } from '../plan/sql-values.js';
-import type { Choice } from '../values/styles.js';
-import { type Account, examine, type TableAccount } from './account.js';
-import { footerHold, missingTrailerHold, trailerHold } from './controls.js';
+import type { Plan } from '../plan/plan.js';
+import { firstCells, type Slot, slotsOf, variablesOf } from '../plan/slots.js';
+import { unmarked } from '../readers/cells.js';
+import {
+  type ColumnProfile,
+  comparePrinted,
+  describeSample,
+  joinSamples,
+  joinSketches,
+  type Profile,
+  type SampledRow,
+  sampleSize,
+} from '../values/profile.js';
+import { type Choice, type Clue, chooseStyles, clueIn, Evidence, separatorOf } from '../values/styles.js';
+import { loadZone } from '../values/zone.js';
+import { mergeFindings, mostBadRows } from './bad-rows.js';
 import type { Conversion, ConversionContext, ConversionRequest, Converted, Findings } from './conversion.js';
-import { type Execution, execute } from './execute.js';
-import { fillDownHold } from './fill-down.js';
-import { badRowsHold, emptySnapshotHold } from './judge.js';
-import { headerlessHold, hidesHeader, shownFault } from './privacy.js';
-import { writeRejects } from './rejects.js';
-import { lookupsIn, withSettledStyles } from './settle.js';
+import { addRows, judge, type ReadTable } from './judge.js';
+import { Pass, withAllColumns } from './pass.js';
+import { checkHeaderMayShow, HIDDEN, shownFault, shownSkipped } from './privacy.js';
+import { type LocalOptions, localRunner } from './threads.js';
+import { sampleKey, type TypedTask } from './typed-rows.js';
+
+/** A pass for each of the tables of a file on this machine. */
+export async function openPasses(
+  session: Session,
+  path: string,
+  entity: Entity | undefined,
+  options: LocalOptions = {},
+) {
+  const settings = new RowSettings(entity);
+  const passes: Pass[] = [];
+  for (const table of await openTables(session, path, settings)) {
+    passes.push(await Pass.open(table, settings, localRunner(session, table.source, options)));
+  }
+  return passes;
+}
 
 /** Turns a delivered file into Parquet for its entity's table, or says why it is held. Any error that it throws is a fault. */
 export function convertFile(session: Session, request: ConversionRequest): Promise<Conversion> {
-  const { path, entity } = request;
-  return withFindings(entity, async (findings) => {
-    const tables = await planTables(session, await openTables(session, path, entity), request, findings);
-    const columns = await prepareColumns(session, tables, request);
-    const { executions, choices } = await withSettledStyles(
-      tables,
-      entity,
-      lookupsIn(session),
-      async (choices, evidence) => {
-        const executions: Execution[] = [];
-        for (const table of tables)
-          executions.push(await execute(session, table, { request, columns, choices, evidence }));
-        return { executions, choices };
-      },
-    );
-    const { examined, account } = await examine(session, executions, entity, true);
-    await judge(session, tables, account, entity, choices, findings);
-    const rejects = await writeRejects(session, examined, request);
-    return { columns, files: executions.map(({ file }) => file).filter(({ rows }) => rows > 0), rejects };
+  return convertTables(session, request, () => openPasses(session, request.path, request.entity, request));
+}
+
+/** As `convertFile`, wherever the passes run. */
+export async function convertTables(
+  session: Session,
+  context: ConversionContext,
+  open: () => Promise<Pass[]>,
+): Promise<Conversion> {
+  // They are filled in on the way, so that a hold keeps what was learned before it.
+  const findings: Findings = { tables: [], problems: [], badRows: [] };
+  try {
+    const passes = await open();
+    return { findings, ...(await withAllColumns(() => convert(session, passes, context, findings))) };
+  } catch (error) {
+    if (error instanceof Hold) return { findings, hold: error };
+    throw shownFault(error, context.entity);
+  }
+}
+
+interface Planned {
+  pass: Pass;
+  plan: Plan;
+  slots: Slot[];
+}
+
+async function convert(
+  session: Session,
+  passes: Pass[],
+  context: ConversionContext,
+  findings: Findings,
+): Promise<Converted> {
+  const { entity, asset, keptRows } = context;
+  const planned = await planTables(session, passes, context, findings);
+  const fields = planned.flatMap(({ plan }) => plan.fields);
+  const columns = [...new Map(fields.map((field) => [field.name, storedColumn(field)])).values()];
+  const { timeZone } = entity.read;
+  const zone =
+    timeZone !== 'UTC' && fields.some(({ type }) => type === 'timestamp')
+      ? await loadZone(session, timeZone)
+      : undefined;
+
+  const { tables, choices } = await readInSettledStyles(planned, context, async (styles) => {
+    const tables: ReadTable[] = [];
+    for (const [table, { pass, plan, slots }] of planned.entries()) {
+      const task: TypedTask = { kind: 'typed', table, plan, columns, styles, asset, zone, keptRows };
+      const { outputs: accounts, skipped, ending } = await pass.run(task);
+      tables.push({ pass, task, slots, accounts, skipped, ending });
+    }
+    return tables;
+  });
+
+  const accounts = tables.flatMap((table) => table.accounts);
+  const problems = mergeFindings(accounts.flatMap((account) => account.problems));
+  const rows = addRows(accounts.map((account) => account.rows));
+  findings.tables = tables.map(({ pass, task, skipped }) => ({
+    layout: pass.table.layout,
+    plan: task.plan,
+    skipped: shownSkipped(skipped, entity),
+  }));
+  findings.rows = rows;
+  findings.problems = problems.map(({ rank: _rank, first: _first, ...problem }) => problem);
+  for (const { pass, accounts } of tables) {
+    for (const { badRows } of accounts) {
+      const room = mostBadRows(pass.table.layout.width) - findings.badRows.length;
+      if (room > 0) findings.badRows = findings.badRows.concat((await pass.load(badRows)).slice(0, room));
+    }
+  }
+  const hold = await judge(session, tables, { rows, problems }, context);
+  // The columns of a held file may have changed places, and its values are in no table.
+  const showsValues = !(hold && protectsAny(entity));
+  if (keptRows === undefined) findings.profile = await profileOf(tables, columns, choices, showsValues);
+  if (hold) throw hold;
+  return {
+    columns,
+    files: accounts.flatMap(({ file }) => file ?? []),
+    rejects: accounts.flatMap(({ rejects }) => rejects ?? []),
+  };
+}
+
+async function planTables(
+  session: Session,
+  passes: Pass[],
+  { entity, asset }: ConversionContext,
+  findings: Findings,
+): Promise<Planned[]> {
+  const context = { variables: Object.keys(asset.captures), expressions: await bindExpressions(session, entity) };
+  const planned = passes.map((pass) => {
+    const { layout } = pass.table;
+    const plan = planTable(layout, entity, context);
+    return { pass, plan, slots: slotsOf(plan, entity, { marked: layout.markedCells, assetDate: asset.date }) };
+  });
+  const holds = planned.map(({ pass, plan }) => mappingHold(pass.table.layout, plan, entity));
+  for (const [index, { pass, plan }] of planned.entries()) {
+    // A key that the first objects lack may come later.
+    if (holds[index] && pass.table.layout.format === 'jsonl') await pass.run({ kind: 'cells', keptRows: 0 });
+    checkHeaderMayShow(pass.table.layout, plan, entity);
+  }
+  findings.tables = planned.map(({ pass, plan }) => ({ layout: pass.table.layout, plan, skipped: [] }));
+  findings.drift = driftOf(
+    planned.map(({ plan }) => plan),
+    entity,
+  );
+  const hold = holds.find(Boolean);
+  if (hold) throw hold;
+  return planned;
+}
+
+/** Enough cells to guess from, where one of them shows the style. */
+const FIRST_CELLS = 16;
+
+const styledSlots = (slots: Slot[]) => slots.filter(({ expression, reader }) => !expression && reader.family);
+
+/**
+ * Reads the tables under the styles that their first rows suggest, and again if the whole file bears out others. Throws
+ * an `ambiguous-values` hold if it leaves doubt.
+ */
+async function readInSettledStyles(
+  planned: Planned[],
+  { entity, asset }: ConversionContext,
+  read: (styles: TypedTask['styles']) => Promise<ReadTable[]>,
+): Promise<{ tables: ReadTable[]; choices: Map<string, Choice> }> {
+  const slots = planned.flatMap((table) => styledSlots(table.slots));
+  const families = new Map(
+    slots.flatMap(({ rules, reader }) => (reader.family ? [[rules.name, reader.family] as const] : [])),
+  );
+  const hints = { options: entity.read, presumePoint: planned.every(({ pass }) => presumesPoint(pass.table.layout)) };
+  const stylesOf = (choices: Map<string, Choice>) =>
+    Object.fromEntries([...choices].map(([name, { style }]) => [name, style]));
+
+  const first = new Evidence();
+  const guessFrom = (most: number, isWanted: (slot: Slot) => boolean) => {
+    for (const { pass, plan, slots } of planned) {
+      const variables = variablesOf(plan, pass.table.layout, asset);
+      for (const slot of styledSlots(slots).filter(isWanted)) {
+        const { source, rules, reader } = slot;
+        const cells =
+          source.kind === 'variable'
+            ? [variables.get(source.name) ?? '']
+            : firstCells(slot, plan, pass.table.sample, most);
+        first.add(
+          rules.name,
+          [...new Set(cells)].flatMap((cell) => clueIn(cell, reader) ?? []).map((clue) => ({ ...clue, count: 1 })),
+        );
+      }
+    }
+    return chooseStyles(families, first, hints);
+  };
+  const early = guessFrom(FIRST_CELLS, () => true);
+  const guessed = guessFrom(10_000, ({ rules }) => early.get(rules.name)?.ambiguity !== undefined);
+
+  const tables = await read(stylesOf(guessed));
+  const evidence = new Evidence();
+  const failing = new Set<string | null>();
+  for (const [table, { accounts }] of tables.entries()) {
+    for (const [name, clues] of accounts.flatMap((account) => account.clues))
+      evidence.add(
+        name,
+        clues.map((clue) => ({ ...clue, table })),
+      );
+    for (const { attribute } of accounts.flatMap(({ problems }) => problems)) failing.add(attribute);
+  }
+  const choices = chooseStyles(families, evidence, hints);
+  for (const [name, choice] of choices) if (choice.ambiguity) throw ambiguityHold(planned, name, choice, entity);
+  const isOverturned = ([name, { style }]: [string, Choice]) => {
+    const [guess, clues] = [guessed.get(name)?.style, evidence.of(name)];
+    const takesOtherCurrency =
+      guess?.currency !== style.currency &&
+      clues.some(({ currency }) => currency && currency !== (guess?.currency ?? style.currency));
+    const isOther = guess?.decimal !== style.decimal || guess.order !== style.order;
+    return takesOtherCurrency || (isOther && (clues.length > 0 || failing.has(name)));
+  };
+  return { tables: [...choices].some(isOverturned) ? await read(stylesOf(choices)) : tables, choices };
+}
+
+function ambiguityHold(planned: Planned[], attribute: string, { family, ambiguity }: Choice, entity: Entity): Hold {
+  const { rules, source } = styledSlots(planned.flatMap(({ slots }) => slots)).find(
+    ({ rules }) => rules.name === attribute,
+  ) as Slot;
+  const { clue, conflict } = ambiguity as NonNullable<Choice['ambiguity']>;
+  const hasPlace = source.kind === 'column' || source.kind === 'unpivot-value';
+  const shown = ({ example, table = 0, line, column }: Clue) => ({
+    value: rules.protect ? HIDDEN : unmarked(example).trim(),
+    place: hasPlace ? placeIn((planned[table] as Planned).pass.table.layout, line, column) : undefined,
+  });
+  return new Hold({
+    kind: 'ambiguous-values',
+    family,
+    attribute,
+    header: source.kind === 'column' ? source.header : undefined,
+    inHeaders: source.kind === 'unpivot-name',
+    example: shown(clue),
+    conflict: conflict.slice(0, 2).map(shown),
+    yearFirstSeparator: /^..[^-]/.test(clue.readings) ? separatorOf(clue) : undefined,
+    file: entity.file,
   });
 }
 
-/** `convert` fills in the findings as it goes, so that a hold keeps what was learned before it. */
-export async function withFindings(
-  entity: Entity,
-  convert: (findings: Findings) => Promise<Converted>,
-): Promise<Conversion> {
-  const findings: Findings = { tables: [], problems: [], badRows: [] };
-  try {
-    return { findings, ...(await convert(findings)) };
-  } catch (error) {
-    if (error instanceof Hold) return { findings, hold: error };
-    throw shownFault(error, entity);
-  }
-}
-
-function raise(hold: Hold | undefined): void {
-  if (hold) throw hold;
-}
-
-export async function planTables(
-  session: Session,
-  opened: TextTable[],
-  { entity, asset }: ConversionContext,
-  findings: Partial<Findings> = {},
-): Promise<PlannedTable[]> {
-  const context = { variables: Object.keys(asset.captures), expressions: await bindExpressions(session, entity) };
-  const tables = opened.map((table) => plannedTable(table, planTable(table.layout, entity, context), entity, asset));
-  if (tables.some(({ table, plan }) => hidesHeader(table.layout, plan, entity))) throw headerlessHold(entity);
-  findings.tables = tables.map(({ table, plan }) => ({ layout: table.layout, plan, skipped: [] }));
-  findings.drift = driftOf(
-    tables.map(({ plan }) => plan),
-    entity,
-  );
-  for (const { table, plan } of tables) raise(mappingHold(table.layout, plan, entity));
-  return tables;
-}
-
-/** The columns that the tables give. It readies the session for those that are hashed. */
-export async function prepareColumns(
-  session: Session,
-  tables: PlannedTable[],
-  request: ConversionContext,
-): Promise<Column[]> {
-  const fields = tables.flatMap((table) => table.plan.fields);
-  if (fields.some(({ protect }) => protect === 'hash')) await session.run(hashKeyStatements(await request.hashKey()));
-  return [...new Map(fields.map((field) => [field.name, storedColumn(field)])).values()];
-}
-
-export async function judge(
-  session: Session,
-  planned: PlannedTable[],
-  account: Account,
-  entity: Entity,
+async function profileOf(
+  tables: ReadTable[],
+  columns: Column[],
   choices: Map<string, Choice>,
-  findings: Findings,
-): Promise<void> {
-  const { rows, problems } = account;
-  const tables = planned.map((table, index) => ({ ...table, ...(account.tables[index] as TableAccount) }));
-  findings.tables = tables.map(({ table, plan, skipped }) => ({ layout: table.layout, plan, skipped }));
-  findings.rows = rows;
-  findings.problems = problems.map(({ rank: _rank, first: _first, ...problem }) => problem);
-  findings.badRows = account.badRows;
-
-  // A file that was cut short often ends in a bad row too, and the cut is the cause to name.
-  for (const table of tables) raise(missingTrailerHold(table, entity));
-  raise(badRowsHold(rows, problems, entity));
-  for (const table of tables) {
-    raise(await trailerHold(session, table, entity, choices));
-    raise(await footerHold(session, table, entity, choices));
-    raise(table.blindFill && fillDownHold(table.blindFill, entity));
+  showsValues: boolean,
+): Promise<Profile> {
+  const accounts = tables.flatMap((table) => table.accounts);
+  const files = accounts.flatMap(({ file }) => file ?? []);
+  const rescued = new Map<string, number>();
+  for (const [header, filled] of accounts.flatMap((account) => account.rescued))
+    rescued.set(header, (rescued.get(header) ?? 0) + filled);
+  const size = sampleSize(columns.length + rescued.size);
+  let sample: SampledRow[] = [];
+  for (const { pass, accounts } of tables) {
+    for (const account of accounts) sample = joinSamples([...sample, ...(await pass.load(account.sample))], size);
   }
-  raise(emptySnapshotHold(rows, entity));
+  const secrets = new Set(
+    tables.flatMap(({ task }) => task.plan.fields.flatMap(({ name, protect }) => (protect ? name : []))),
+  );
+  const sampled = (key: string) =>
+    describeSample(sample.map(([, cells]) => (Object.hasOwn(cells, key) ? (cells[key] as string) : '')));
+
+  const ofColumn = ({ name, type }: Column): ColumnProfile => {
+    const stats = files.flatMap((file) => file.stats[name] ?? []);
+    const filled = files.reduce((sum, file) => sum + file.rows - (file.stats[name]?.nulls ?? file.rows), 0);
+    const { family, style, settled } = choices.get(name) ?? {};
+    const written = {
+      ...(settled && (family === 'date' ? { dateOrder: style?.order } : { decimal: style?.decimal })),
+      currency: style?.currency,
+    };
+    if (!showsValues || secrets.has(name)) return { name, type, filled, ...written };
+    const bounds = stats.flatMap(({ min, max }) => (min === undefined || max === undefined ? [] : [min, max]));
+    bounds.sort((a, b) => comparePrinted(a, b, type));
+    return { name, type, filled, min: bounds[0], max: bounds.at(-1), ...written, ...sampled(name) };
+  };
+  const ofRescued = ([name, filled]: [string, number]): ColumnProfile => ({
+    name,
+    type: 'string',
+    isRescued: true,
+    filled,
+    ...(showsValues && sampled(sampleKey(name, true))),
+  });
+  return {
+    format: 1,
+    rows: files.reduce((sum, file) => sum + file.rows, 0),
+    sampled: sample.length,
+    columns: [...columns.map(ofColumn), ...[...rescued].map(ofRescued)],
+    sketch: joinSketches(accounts.flatMap(({ sketch }) => sketch)),
+  };
 }

@@ -1,11 +1,33 @@
 import type { Entity } from '../dictionary/entity.js';
-import { Hold } from '../model/hold.js';
+import type { Session } from '../engine/engine.js';
+import { filledIn } from '../layout/header-guess.js';
+import { placeIn, type Skipped } from '../layout/layout.js';
+import { decimalDigits } from '../model/column.js';
+import { Hold, type TrailerMismatch } from '../model/hold.js';
 import type { RowCounts } from '../model/outcome.js';
-import type { Execution } from './execute.js';
-import type { Finding } from './problems.js';
+import type { Slot } from '../plan/slots.js';
+import { Block } from '../readers/block.js';
+import type { Ending } from '../rows/ending.js';
+import { TOTALS_PROBLEMS } from '../rows/review.js';
+import { DECIMAL_MARKS, decimalsOf, readNumber, scientific, toUnits, unitsText } from '../values/numbers.js';
+import { Numerals } from '../values/numerals.js';
+import type { Finding } from './bad-rows.js';
+import type { ConversionContext } from './conversion.js';
+import { Evaluator } from './evaluator.js';
+import type { Pass } from './pass.js';
+import { hashKeyFor } from './threads.js';
+import { type Account, evaluatorSetup, summedSlot, type TypedTask } from './typed-rows.js';
 
-export const countRows = (executions: Execution[]): RowCounts =>
-  addRows(executions.map(({ tally, scan }) => ({ ...tally, rejected: tally.rejected + (scan.misshapen?.count ?? 0) })));
+/** One of a file's tables after its pass. */
+export interface ReadTable {
+  pass: Pass;
+  task: TypedTask;
+  slots: Slot[];
+  /** One for each part. */
+  accounts: Account[];
+  skipped: Skipped[];
+  ending: Ending;
+}
 
 export function addRows(counts: Omit<RowCounts, 'read'>[]): RowCounts {
   const sum = (kind: keyof Omit<RowCounts, 'read'>) => counts.reduce((total, each) => total + (each[kind] ?? 0), 0);
@@ -13,32 +35,142 @@ export function addRows(counts: Omit<RowCounts, 'read'>[]): RowCounts {
   return { read: loaded + rejected + filtered, loaded, rejected, filtered, ...(flagged > 0 && { flagged }) };
 }
 
-const CAUSES_TOLD = 3;
-
-const badCount = (rows: RowCounts) => rows.rejected + (rows.flagged ?? 0);
-
-// Rounding keeps binary noise from tipping a share that is exactly at the limit.
-const isPastLimit = (rows: RowCounts, { maxBadRows }: Entity) =>
-  badCount(rows) >
-  ('count' in maxBadRows ? maxBadRows.count : Math.floor((maxBadRows.percent * rows.read) / 100 + 1e-9));
-
-export const hasTooManyBadRows = (rows: RowCounts, entity: Entity): boolean =>
-  entity.badRows === 'hold' ? badCount(rows) > 0 : isPastLimit(rows, entity);
-
-export function badRowsHold(rows: RowCounts, findings: Finding[], entity: Entity): Hold | undefined {
-  if (!hasTooManyBadRows(rows, entity)) return undefined;
-  return new Hold({
-    kind: 'bad-rows',
-    rows,
-    holdsAny: entity.badRows === 'hold',
-    exceeded: isPastLimit(rows, entity) ? entity.maxBadRows : undefined,
-    problems: findings.slice(0, CAUSES_TOLD).map(({ first, count }) => ({ ...first, count })),
-    kinds: findings.length,
-    file: entity.file,
-  });
+/** Why a file that has been read is held, if it is. */
+export async function judge(
+  session: Session,
+  tables: ReadTable[],
+  { rows, problems }: { rows: RowCounts; problems: Finding[] },
+  context: ConversionContext,
+): Promise<Hold | undefined> {
+  const { entity } = context;
+  const { trailer, file } = entity;
+  // A file that was cut short often ends in a bad row too, and the cut is the cause to name.
+  const cut = trailer && tables.find(({ ending }) => !ending.trailer);
+  if (cut)
+    return new Hold({ kind: 'no-trailer', sheet: cut.pass.table.layout.sheet?.name, regex: trailer.regex, file });
+  let hold = badRowsHold(rows, problems, entity);
+  for (const table of tables) {
+    hold ??= trailerHold(table, entity) ?? (await footerHold(session, table, context)) ?? fillDownHold(table, entity);
+  }
+  const emptiesTable = rows.loaded + rows.filtered === 0 && entity.load === 'snapshot' && !entity.allowEmpty;
+  return hold ?? (emptiesTable ? new Hold({ kind: 'empty-snapshot', read: rows.read, file }) : undefined);
 }
 
-export function emptySnapshotHold(rows: RowCounts, entity: Entity): Hold | undefined {
-  if (rows.loaded + rows.filtered > 0 || entity.load !== 'snapshot' || entity.allowEmpty) return undefined;
-  return new Hold({ kind: 'empty-snapshot', read: rows.read, file: entity.file });
+const CAUSES_TOLD = 3;
+
+function badRowsHold(rows: RowCounts, findings: Finding[], { badRows, maxBadRows, file }: Entity): Hold | undefined {
+  const told = (some: Finding[]) => some.slice(0, CAUSES_TOLD).map(({ first, count }) => ({ ...first, count }));
+  // Totals that are wrong mean that rows may be missing, which leaving out one more would not mend.
+  const totals = findings.filter(({ attribute, code }) => attribute === null && code in TOTALS_PROBLEMS);
+  if (totals.length > 0) return new Hold({ kind: 'doubted-totals', problems: told(totals), file });
+  const bad = rows.rejected + (rows.flagged ?? 0);
+  // Rounding keeps binary noise from tipping a share that is exactly at the limit.
+  const most = 'count' in maxBadRows ? maxBadRows.count : Math.floor((maxBadRows.percent * rows.read) / 100 + 1e-9);
+  if (bad <= (badRows === 'hold' ? 0 : most)) return undefined;
+  const exceeded = bad > most ? maxBadRows : undefined;
+  const [holdsAny, problems, kinds] = [badRows === 'hold', told(findings), findings.length];
+  return new Hold({ kind: 'bad-rows', rows, holdsAny, exceeded, problems, kinds, file });
+}
+
+function trailerHold(table: ReadTable, { file }: Entity): Hold | undefined {
+  const { trailer } = table.ending;
+  for (const [name, written] of Object.entries(trailer?.groups ?? {})) {
+    if (!trailer || written === undefined) continue;
+    if (table.accounts.some(({ sums }) => sums.some(([, sum]) => !Number.isFinite(Number(sum)))))
+      return new Hold({ kind: 'trailer-overflow' });
+    const mismatch = name === 'rows' ? countMismatch(table, written.trim()) : sumMismatch(table, name, written.trim());
+    if (mismatch)
+      return new Hold({
+        kind: 'trailer-mismatch',
+        place: placeIn(table.pass.table.layout, trailer.line),
+        mismatch,
+        file,
+      });
+  }
+  return undefined;
+}
+
+function countMismatch({ accounts }: ReadTable, stated: string): TrailerMismatch | undefined {
+  const rows = accounts.reduce((sum, { lines }) => sum + lines, 0);
+  const amounts = DECIMAL_MARKS.map((mark) => readNumber(stated, mark));
+  return amounts.some((amount) => amount && Number(scientific(amount)) === rows)
+    ? undefined
+    : { figure: 'rows', stated, rows };
+}
+
+/** Doubles are not exact, and neither is their sum. */
+const DOUBLE_TOLERANCE = 1e-12;
+
+function sumMismatch(
+  { slots, accounts, task }: ReadTable,
+  attribute: string,
+  text: string,
+): TrailerMismatch | undefined {
+  const slot = summedSlot(slots, attribute);
+  if (!slot) return { figure: 'not-a-number', attribute };
+  const { type, protect, impliedDecimals } = slot.rules;
+  const terms = accounts.flatMap(({ sums }) => sums.flatMap(([name, sum]) => (name === attribute ? sum : [])));
+  const sum =
+    type === 'double'
+      ? String(Number(terms.reduce((total, term) => total + Number(term), 0).toPrecision(15)))
+      : unitsText(
+          terms.reduce((total, term) => total + BigInt(term), 0n),
+          decimalDigits(type)?.scale ?? 0,
+        );
+  // A trailer is often written by other code than the rows, so the column's decimal mark is only the first to try.
+  const stated = [task.styles[attribute]?.decimal ?? '.', ...DECIMAL_MARKS]
+    .map((mark) => slot.reader.amount(text, mark) ?? readNumber(text, mark))
+    .find(Boolean);
+  const total = readNumber(sum, '.');
+  if (stated && total) {
+    const [a, b] = [scientific(stated), scientific(total)];
+    const isNear = Math.abs(Number(a) - Number(b)) <= DOUBLE_TOLERANCE * Math.max(1000, Math.abs(Number(a)));
+    if (type === 'double' ? isNear : a === b) return undefined;
+  }
+  if (protect) return { figure: 'protected-sum', attribute };
+  const isPartial = accounts.some(
+    ({ misshapen, problems }) => misshapen > 0 || problems.some((each) => each.attribute === attribute),
+  );
+  const shown = stated && impliedDecimals ? unitsText(toUnits(stated, decimalsOf(stated)), decimalsOf(stated)) : text;
+  return { figure: 'sum', attribute, stated: shown, sum, isPartial };
+}
+
+/** Holds a table if `skipFooter` would drop a row of data, as it does when a file comes without its footer. */
+async function footerHold(session: Session, { pass, task, slots, ending }: ReadTable, context: ConversionContext) {
+  const { entity } = context;
+  const { layout, sample } = pass.table;
+  if (ending.footer.length === 0) return undefined;
+  const sparsest = Math.min(...sample.map(({ cells }) => filledIn(cells)), Math.floor(layout.width / 2) + 1);
+  const startsTyped = slots.some(
+    ({ source, rules }) => source.kind === 'column' && source.index === 0 && rules.type !== 'string',
+  );
+  // A label padded with empty cells passes every check of optional columns, and is still no row of data.
+  const complete = ending.footer.filter(
+    ({ cells }) =>
+      !/^\W*(grand )?(totals?|sum)\W*$/i.test(cells.find(Boolean) ?? '') &&
+      (filledIn(cells) >= sparsest || (startsTyped && cells[0]?.trim())),
+  );
+  if (complete.length === 0) return undefined;
+  const block = new Block(layout.width, { rows: complete.length, cells: Infinity, bytes: 0 }, layout.markedCells);
+  for (const { line, cells } of complete) block.addRow(line, cells);
+  const hashKey = await hashKeyFor({ table: pass.table, task }, context.hashKey);
+  const setup = evaluatorSetup(pass.table, entity, task, { session, hashKey });
+  const evaluator = await Evaluator.open(setup);
+  const rows = Int32Array.from(complete.keys());
+  await evaluator.evaluate({ block, numerals: new Numerals(block), rows, count: rows.length, misshapen: [] });
+  const bad = evaluator.spoiltRows(setup.slots);
+  const lines = Array.from({ length: evaluator.count }, (_, row) => evaluator.lineOf(row));
+  const badLines = new Set(lines.filter((_, row) => bad?.[row]));
+  const valid = lines.find((line) => !badLines.has(line));
+  return valid === undefined
+    ? undefined
+    : new Hold({ kind: 'footer-is-data', place: placeIn(layout, valid), file: entity.file });
+}
+
+function fillDownHold({ pass, accounts }: ReadTable, { file }: Entity): Hold | undefined {
+  const blind = accounts.find(({ fill }) => fill?.blind)?.fill?.blind;
+  const place = (line: number) => placeIn(pass.table.layout, line);
+  return (
+    blind && new Hold({ kind: 'blind-fill', filled: place(blind.filled), misshapen: place(blind.misshapen), file })
+  );
 }

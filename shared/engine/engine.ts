@@ -3,7 +3,6 @@ import { rm } from 'node:fs/promises';
 import { availableParallelism, tmpdir, totalmem } from 'node:os';
 import { join, resolve, sep } from 'node:path';
 import type { DuckDBConnection, DuckDBInstance } from '@duckdb/node-api';
-import { type Callback, Callbacks } from './callbacks.js';
 import { escapeGlob, literal } from './sql.js';
 
 export interface EngineOptions {
@@ -11,16 +10,18 @@ export interface EngineOptions {
   folders?: string[];
   /** In DuckDB's spelling, such as `1GB`. Past it, DuckDB spills to the scratch folder. */
   memoryLimit?: string;
+  /** By default, one for each core. */
+  threads?: number;
 }
 
-/** One connection and one empty folder. Temporary tables and files end with it. */
+/** One empty folder and, once SQL is run, one connection. Temporary tables and files end with it. */
 export class Session {
   private files = 0;
+  private connection?: Promise<DuckDBConnection>;
 
   constructor(
-    readonly connection: DuckDBConnection,
     readonly folder: string,
-    private readonly callbacks: Callbacks,
+    private readonly instance: () => Promise<DuckDBInstance>,
   ) {}
 
   /** A path in the folder that no other call returns. */
@@ -28,45 +29,56 @@ export class Session {
     return join(this.folder, `${++this.files}-${name}`);
   }
 
+  connect(): Promise<DuckDBConnection> {
+    this.connection ??= this.instance().then((instance) => instance.connect());
+    return this.connection;
+  }
+
   async run(sql: string): Promise<void> {
-    await this.connection.run(sql);
+    await (await this.connect()).run(sql);
   }
 
   /** Values are JSON: 64-bit integers, decimals, dates and times come as text. */
   async rows<Row>(sql: string): Promise<Row[]> {
-    return (await this.connection.runAndReadAll(sql)).getRowObjectsJson() as Row[];
+    return (await (await this.connect()).runAndReadAll(sql)).getRowObjectsJson() as Row[];
   }
 
-  /** Lets this session's SQL call `callback`. The result gives the SQL of a call, from the SQL of its argument. */
-  callable(callback: Callback): (argument: string) => string {
-    return this.callbacks.add(this, callback);
+  async close(): Promise<void> {
+    // A failure to connect has been reported to whoever ran the SQL.
+    (await this.connection?.catch(() => undefined))?.closeSync();
+    await rm(this.folder, { recursive: true, force: true });
   }
 }
 
-/** DuckDB, with no network, no extensions to install and no files but those it is given. It starts on first use. */
+/**
+ * Scratch folders, and DuckDB with no network, no extensions to install and no files but those it is given. DuckDB is
+ * loaded when the first SQL is run, which for most files is never.
+ */
 export class Engine {
-  private started?: Promise<{ instance: DuckDBInstance; scratch: string; callbacks: Callbacks }>;
+  private scratch?: string;
+  private instance?: Promise<DuckDBInstance>;
 
   constructor(private readonly options: EngineOptions = {}) {}
 
   async session<T>(work: (session: Session) => Promise<T>): Promise<T> {
-    this.started ??= start(this.options);
-    const { instance, scratch, callbacks } = await this.started;
-    const session = new Session(await instance.connect(), mkdtempSync(join(scratch, 'work-')), callbacks);
+    this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), 'landfall-')));
+    const { scratch } = this;
+    const session = new Session(mkdtempSync(join(scratch, 'work-')), () => {
+      this.instance ??= start(scratch, this.options);
+      return this.instance;
+    });
     try {
       return await work(session);
     } finally {
-      session.connection.closeSync();
-      callbacks.forget(session);
-      await rm(session.folder, { recursive: true, force: true });
+      await session.close();
     }
   }
 
   async close(): Promise<void> {
-    const started = await this.started;
-    this.started = undefined;
-    started?.instance.closeSync();
-    if (started) rmSync(started.scratch, { recursive: true, force: true });
+    const { scratch, instance } = this;
+    this.scratch = this.instance = undefined;
+    (await instance?.catch(() => undefined))?.closeSync();
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
 }
 
@@ -76,15 +88,16 @@ const DISABLED_OPTIMIZERS = 'in_clause,common_subexpressions';
 
 const GIB = 2 ** 30;
 
-/** DuckDB would take 80% of the machine, which leaves too little for Node and for whatever else runs there. */
-function defaultMemoryLimit(): string {
-  const machine = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  return `${Math.floor(Math.min(machine / 2, Math.max(4, availableParallelism() / 2) * GIB))}B`;
-}
+/** The memory that this process may use in all. */
+export const machineMemory = (): number =>
+  Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
 
-async function start({ folders = [], memoryLimit = defaultMemoryLimit() }: EngineOptions) {
+/** DuckDB would take 80% of the machine, which leaves too little for Node and for whatever else runs there. */
+const defaultMemoryLimit = (): string =>
+  `${Math.floor(Math.min(machineMemory() / 2, Math.max(4, availableParallelism() / 2) * GIB))}B`;
+
+async function start(scratch: string, { folders = [], memoryLimit = defaultMemoryLimit(), threads }: EngineOptions) {
   const duckdb = await import('./duckdb.js');
-  const scratch = realpathSync(mkdtempSync(join(tmpdir(), 'landfall-')));
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
@@ -92,6 +105,7 @@ async function start({ folders = [], memoryLimit = defaultMemoryLimit() }: Engin
     memory_limit: memoryLimit,
     // DuckDB 2.0's asynchronous Parquet writer can deadlock when a COPY fails part-way.
     async_threads: '0',
+    ...(threads && { threads: String(threads) }),
   });
   const allowed = [scratch, ...folders].map((folder) => resolve(folder) + sep).flatMap((f) => [f, escapeGlob(f)]);
   const connection = await instance.connect();
@@ -101,7 +115,6 @@ async function start({ folders = [], memoryLimit = defaultMemoryLimit() }: Engin
     SET allowed_directories = [${allowed.map(literal).join(', ')}];
     SET enable_external_access = false;
     SET lock_configuration = true`);
-  const callbacks = new Callbacks(duckdb, connection);
   connection.closeSync();
-  return { instance, scratch, callbacks };
+  return instance;
 }

@@ -1,5 +1,6 @@
 import { posix } from 'node:path';
 import type { Session } from '../engine/engine.js';
+import { METADATA_OPTION } from '../engine/parquet.js';
 import { identifier, literal } from '../engine/sql.js';
 import type { Column } from '../model/column.js';
 import { asText, type Selection } from './source.js';
@@ -43,7 +44,7 @@ export async function writeFile(session: Session, selection: Selection, rows: st
   const path = session.path(`export${format}`);
   const query = `SELECT ${selection.columns.map(({ name }, index) => `v${index} AS ${identifier(name)}`)} FROM ${rows}`;
   const csv = `csv, HEADER, DELIMITER ${literal(selection.delimiter ?? ',')}`;
-  const options = { '.parquet': 'parquet, COMPRESSION zstd', '.jsonl': 'json' }[format] ?? csv;
+  const options = { '.parquet': `parquet, COMPRESSION zstd, ${METADATA_OPTION}`, '.jsonl': 'json' }[format] ?? csv;
   if (format === '.xlsx') await writeWorkbook(session, query, writtenColumns(selection), path);
   else await session.run(`COPY (${query}) TO ${literal(path)} (FORMAT ${options})`);
   return path;

@@ -42,7 +42,7 @@ export async function writeWorkbook(session: Session, query: string, columns: Co
   const header = sheet.addRow(columns.map(({ name }) => cellText(name)));
   header.font = { bold: true };
   header.commit();
-  const result = await session.connection.stream(query);
+  const result = await (await session.connect()).stream(query);
   try {
     for await (const batch of result.yieldRows()) {
       for (const texts of batch as (string | null)[][]) {

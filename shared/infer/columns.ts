@@ -1,10 +1,11 @@
 import type { Unpivot } from '../dictionary/entity.js';
+import { headerOf } from '../layout/layout.js';
 import { headerKey, snakeCase } from '../model/names.js';
 import { suggestAliases } from '../plan/suggestions.js';
 import { chooseUnpivoted, isDateHeader } from '../plan/unpivot.js';
+import { TypeGuess } from '../values/type-guess.js';
 import type { Draft } from './draft.js';
-import { Profile } from './profile.js';
-import type { Sample } from './sample.js';
+import type { Sample } from './survey.js';
 
 const LONGEST_NAME = 60;
 const TOTAL = /(^|_)(totals?|sum|summe|gesamt|totaal|totale|ytd)(_|$)/;
@@ -17,11 +18,10 @@ export interface SampledColumn {
   headers: string[];
   /** Its place in each sample that has it. */
   places: Map<Sample, number>;
-  profiles: Profile[];
+  guesses: TypeGuess[];
 }
 
-const headersOf = ({ layout }: Sample) =>
-  Array.from({ length: layout.width }, (_, index) => layout.header?.[index] || `column ${index + 1}`);
+const headersOf = ({ layout }: Sample) => Array.from({ length: layout.width }, (_, index) => headerOf(layout, index));
 
 /** The places of the columns whose headers are dates, months or years, if there are enough to be a pivot. */
 function pivotOf(sample: Sample): { columns: Unpivot['columns']; places: number[] } | undefined {
@@ -34,7 +34,7 @@ function pivotOf(sample: Sample): { columns: Unpivot['columns']; places: number[
 
 function add(column: SampledColumn, sample: Sample, index: number): void {
   column.places.set(sample, index);
-  column.profiles.push(sample.profiles[index] as Profile);
+  column.guesses.push(sample.guesses[index] as TypeGuess);
 }
 
 /** A new header is an old column's if it resembles that one's, and the sample has no other for it. */
@@ -58,7 +58,7 @@ function unite(draft: Draft, columns: SampledColumn[], sample: Sample, own: [str
     draft.questions.push({ text });
   }
   for (const [header, index] of unknown) {
-    const column = { name: '', headers: [header], places: new Map(), profiles: [] };
+    const column = { name: '', headers: [header], places: new Map(), guesses: [] };
     add(column, sample, index);
     columns.push(column);
   }
@@ -110,7 +110,7 @@ export function sampledColumns(draft: Draft, samples: Sample[]): SampledColumn[]
   const twins = twinHeaders(draft, samples);
   const pivots = samples.map(pivotOf);
   const pivot = twins.size === 0 && pivots.every((own) => own?.columns === pivots[0]?.columns) ? pivots[0] : undefined;
-  const unpivoted = (name: string): SampledColumn => ({ name, headers: [], places: new Map(), profiles: [] });
+  const unpivoted = (name: string): SampledColumn => ({ name, headers: [], places: new Map(), guesses: [] });
   const [label, value] = [unpivoted(pivot?.columns === 'dates' ? 'date' : 'year'), unpivoted('value')];
   const columns: SampledColumn[] = [];
   samples.forEach((sample, at) => {
@@ -126,13 +126,13 @@ export function sampledColumns(draft: Draft, samples: Sample[]): SampledColumn[]
         twins,
       ),
     );
-    const labels = new Profile(false);
+    const labels = new TypeGuess(false);
     for (const [header, index] of all.filter(([, index]) => places.has(index))) {
       // A month stands for its first day.
       labels.add(isDateHeader(header) || YEAR.test(header) ? header : '2000-01-01');
-      value.profiles.push(sample.profiles[index] as Profile);
+      value.guesses.push(sample.guesses[index] as TypeGuess);
     }
-    label.profiles.push(labels);
+    label.guesses.push(labels);
   });
   if (pivot) columns.push(label, value);
   name(

@@ -71,24 +71,26 @@ async function findTrailer(file: SampleFile, read: Draft['read']): Promise<Trail
   if (!candidate) return undefined;
   const { line, label, isCertain } = candidate;
   const settings = { trailer: { regex: trailerRegex(line, label, new Map()) } };
-  const found = await file.read({ settings, read }, ([table]) =>
-    table.read(async (scan) => {
-      const { width, dialect, headerLines } = table.layout;
-      const sums = Array.from({ length: width }, (_, index) => `sum(TRY_CAST(c${index} AS DECIMAL(18,6)))::VARCHAR`);
-      const query = `SELECT count(*) AS count, [${sums}] AS sums FROM ${scan.rows}`;
-      const [totals] = await file.session.rows<{ count: string; sums: (string | null)[] }>(query);
-      const isShort = line.split(dialect?.delimiter ?? ',').length < width;
-      return totals && { ...totals, isShort, isMatched: Boolean(scan.trailer), headerLines: headerLines.length };
-    }),
-  );
-  const hasCount = line.match(FIGURE)?.some((figure) => Number(figure) === Number(found?.count));
-  if (!found?.isMatched || !(isCertain || (hasCount && found.isShort))) return undefined;
+  const found = await file.read({ settings, read }, async ([pass]) => {
+    const { outputs, ending } = await pass.run({ kind: 'survey', addsUp: true });
+    const { width, dialect, headerLines } = pass.table.layout;
+    return {
+      count: outputs.reduce((sum, { rows }) => sum + rows, 0),
+      sumOf: (column: number) =>
+        Number(outputs.reduce((sum, { sums }) => sum + (sums[column] ?? Number.NaN), 0).toPrecision(15)),
+      isShort: line.split(dialect?.delimiter ?? ',').length < width,
+      isMatched: Boolean(ending.trailer),
+      headerLines: headerLines.length,
+    };
+  });
+  const hasCount = line.match(FIGURE)?.some((figure) => Number(figure) === found.count);
+  if (!found.isMatched || !(isCertain || (hasCount && found.isShort))) return undefined;
   return {
     regex(names = [], isHeaderless = false) {
       const sums = names.flatMap((name, index) =>
-        name && name !== 'rows' ? [[name, Number(found.sums[index] ?? Number.NaN)] as const] : [],
+        name && name !== 'rows' ? [[name, found.sumOf(index)] as const] : [],
       );
-      const rows = Number(found.count) + (isHeaderless ? found.headerLines : 0);
+      const rows = found.count + (isHeaderless ? found.headerLines : 0);
       return trailerRegex(line, label, new Map([['rows', rows], ...sums]));
     },
   };
@@ -96,7 +98,7 @@ async function findTrailer(file: SampleFile, read: Draft['read']): Promise<Trail
 
 /** `reading` opens the samples without those lines. */
 export async function findControlRecords(file: SampleFile): Promise<{ reading: Partial<Draft>; trailer?: Trailer }> {
-  if (!(await file.read({}, ([{ layout }]) => layout.format === 'csv'))) return { reading: {} };
+  if (!(await file.read({}, ([{ table }]) => table.layout.format === 'csv'))) return { reading: {} };
   const read = { skipRows: headerRecord(file.path) };
   const trailer = await findTrailer(file, read);
   return { reading: { read, settings: trailer && { trailer: { regex: trailer.regex() } } }, trailer };

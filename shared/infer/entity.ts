@@ -7,18 +7,17 @@ import type { Draft, DraftAttribute } from './draft.js';
 import { type FixedWidth, findFixedWidth } from './fixed-width.js';
 import type { LocalFile } from './local-files.js';
 import { draftAssetDate } from './names.js';
-import { profileTable, type Sample } from './sample.js';
 import { draftStyles } from './styles.js';
-import { askEncoding, draftSheets, SampleFile } from './survey.js';
+import { askEncoding, draftSheets, type Sample, SampleFile, surveyTable } from './survey.js';
 import { typeOf } from './types.js';
 
 const OVERPUNCH =
   'Digits that end in {, } or A to R are a signed number: give it a decimal type, overpunch: true and impliedDecimals.';
 
-function attributeOf({ name, headers, profiles, places }: SampledColumn, samples: Sample[]): DraftAttribute {
-  const { type, comment } = typeOf(name, profiles);
+function attributeOf({ name, headers, guesses, places }: SampledColumn, samples: Sample[]): DraftAttribute {
+  const { type, comment } = typeOf(name, guesses);
   const aliases = headers.filter((header) => headerKey(header) !== headerKey(name));
-  const nulls = type === 'string' ? [] : [...new Set(profiles.flatMap(({ placeholders }) => [...placeholders]))].sort();
+  const nulls = type === 'string' ? [] : [...new Set(guesses.flatMap(({ placeholders }) => [...placeholders]))].sort();
   const absence = headers.length > 0 && places.size < samples.length ? 'not in every sample' : undefined;
   return {
     name,
@@ -38,18 +37,15 @@ function fixedWidthReading({ positions, heading }: FixedWidth, { settings, read 
   };
 }
 
-async function profileFiles(draft: Draft, files: SampleFile[], reading: Partial<Draft>): Promise<Sample[]> {
+async function surveyFiles(draft: Draft, files: SampleFile[], reading: Partial<Draft>): Promise<Sample[]> {
   const opened = [];
   for (const file of files) opened.push(await file.read(reading, (tables) => tables));
   const chosen = draftSheets(draft, opened);
   const samples: Sample[] = [];
   for (const [at, file] of files.entries()) {
-    for (const { layout } of chosen[at] ?? []) {
-      const sample = await file.read(reading, (tables) =>
-        profileTable(
-          file.session,
-          tables.find((table) => table.layout.sheet?.name === layout.sheet?.name) ?? tables[0],
-        ),
+    for (const { layout } of (chosen[at] ?? []).map(({ table }) => table)) {
+      const sample = await file.read(reading, (passes) =>
+        surveyTable(passes.find(({ table }) => table.layout.sheet?.name === layout.sheet?.name) ?? passes[0]),
       );
       samples.push(sample);
     }
@@ -68,7 +64,7 @@ export async function draftEntity(session: Session, locals: LocalFile[]): Promis
   const { reading: framed, trailer } = await findControlRecords(files[0] as SampleFile);
   const fixed = await findFixedWidth(files, framed);
   const reading = fixed ? fixedWidthReading(fixed, framed) : framed;
-  const samples = await profileFiles(draft, files, reading);
+  const samples = await surveyFiles(draft, files, reading);
   askEncoding(draft, files);
 
   Object.assign(draft.read, reading.read);

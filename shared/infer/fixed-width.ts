@@ -1,8 +1,8 @@
-import type { TextTable } from '../layout/layout.js';
+import { readCellRows } from '../convert/cell-rows.js';
+import type { StudiedTable } from '../convert/pass.js';
 import type { Row } from '../readers/cells.js';
-import { fixedWidthSplitter, type Position } from '../readers/fixed-width.js';
+import { lineCutter, type Position } from '../readers/fixed-width.js';
 import type { Draft } from './draft.js';
-import { eachValue } from './sample.js';
 import type { SampleFile } from './survey.js';
 
 const [SPACE, DIGIT, LETTER, OTHER] = [1, 2, 4, 8];
@@ -54,7 +54,7 @@ const asLines = ({ settings, read }: Partial<Draft>): Partial<Draft> => ({
   attributes: [{ name: 'line', type: 'string', position: [1, 100_000] }],
 });
 
-const linesOf = ({ sample }: TextTable) => sample.map(({ cells }) => cells[0] ?? '');
+const linesOf = ({ sample }: StudiedTable) => sample.map(({ cells }) => cells[0] ?? '');
 
 export interface FixedWidth {
   positions: Position[];
@@ -64,26 +64,27 @@ export interface FixedWidth {
 }
 
 export async function findFixedWidth(files: SampleFile[], framed: Partial<Draft>): Promise<FixedWidth | undefined> {
-  const hasNoDelimiter = ({ layout: { format, width, dialect } }: TextTable) =>
+  const hasNoDelimiter = ({ layout: { format, width, dialect } }: StudiedTable) =>
     format === 'csv' && (width === 1 || dialect?.delimiter === ' ');
   const ruler = new Ruler();
   let heading: Row | undefined;
   let hasOverpunch = false;
   for (const file of files) {
-    if (!(await file.read(framed, ([table]) => hasNoDelimiter(table)))) return undefined;
-    const isFixed = await file.read(asLines(framed), async ([table]) => {
+    if (!(await file.read(framed, ([{ table }]) => hasNoDelimiter(table)))) return undefined;
+    const isFixed = await file.read(asLines(framed), async ([pass]) => {
+      const { table } = pass;
       const lines = linesOf(table);
       if (!looksPadded(lines) && !looksPacked(lines)) return false;
       hasOverpunch ||= lines.some((line) => /\d{3}[{}]/.test(line));
       if (lines.findIndex((line) => /\d/.test(line)) === 1) heading = table.sample[0];
-      await table.read(({ rows }) => file.session.run(`CREATE OR REPLACE TEMP TABLE lines AS FROM ${rows}`));
-      await eachValue(file.session, 'FROM lines', ([line]) => ruler.add(String(line ?? '')));
+      const { outputs } = await pass.run({ kind: 'cells', keptRows: Infinity });
+      for await (const rows of readCellRows(outputs)) for (const { cells } of rows) ruler.add(cells[0] ?? '');
       return true;
     });
     if (!isFixed) return undefined;
   }
   const positions = ruler.positions();
   if (positions.length < 2) return undefined;
-  const names = fixedWidthSplitter(positions)(heading?.cells[0] ?? '').map((name) => name.trim());
+  const names = lineCutter(positions)(heading?.cells[0] ?? '').map((name) => name.trim());
   return { positions, hasOverpunch, heading: heading && { line: heading.line, names } };
 }

@@ -12,7 +12,6 @@ export interface LocalFile {
   label: string;
   /** Its whole path with `/`, where a zip's member lies beside its zip. */
   location: string;
-  /** Where the session may read it. */
   path: string;
 }
 
@@ -27,11 +26,11 @@ export function checkFiles(files: string[]): void {
   }
 }
 
-/** Brings a file into the session's folder, and unpacks it if it is a zip. Throws a Hold for a damaged zip. */
+/** A file, or its members if it is a zip, which are unpacked into the session's folder. Throws a Hold for a damaged zip. */
 export async function bringIn(session: Session, file: string): Promise<LocalFile[]> {
-  const path = session.path('given');
-  // A hard link would be quicker, but it changes the file's ctime, which makes a landed file a new delivery.
-  await writeChunks(path, createReadStream(file, { highWaterMark: CHUNK_BYTES }));
+  const path = statSync(file).isFile() ? resolve(file) : session.path('given');
+  // A pipe can be read only once.
+  if (path !== resolve(file)) await writeChunks(path, createReadStream(file, { highWaterMark: CHUNK_BYTES }));
   const location = resolve(file).replaceAll(sep, '/');
   if (!(await isZipArchive(path))) return [{ label: file, location, path }];
   const members = await unpackZip(path, session.path('members'));

@@ -1,25 +1,25 @@
 import { DEFAULT_READ } from '../dictionary/entity.js';
 import type { ColumnType } from '../model/column.js';
 import { familyOf } from '../values/reader.js';
+import type { TypeGuess } from '../values/type-guess.js';
 import type { SampledColumn } from './columns.js';
 import type { Draft } from './draft.js';
-import type { Profile } from './profile.js';
 
 export type TypedColumn = SampledColumn & { type: ColumnType };
 
 type Example = 'twoWayNumber' | 'twoWayDate' | 'shortYear' | 'localTime';
 
-function exampleIn(columns: TypedColumn[], kind: Example, where = (_: Profile) => true): string | undefined {
-  for (const { name, profiles } of columns) {
-    const example = profiles.find((profile) => profile[kind] && where(profile))?.[kind];
+function exampleIn(columns: TypedColumn[], kind: Example, where = (_: TypeGuess) => true): string | undefined {
+  for (const { name, guesses } of columns) {
+    const example = guesses.find((guess) => guess[kind] && where(guess))?.[kind];
     if (example) return `"${example}" in ${name}`;
   }
   return undefined;
 }
 
 /** The styles that some column can only be read in. */
-function shown<T>(columns: TypedColumn[], possible: (profile: Profile) => T[]): T[] {
-  const lists = columns.flatMap(({ profiles }) => profiles.map(possible));
+function shown<T>(columns: TypedColumn[], possible: (guess: TypeGuess) => T[]): T[] {
+  const lists = columns.flatMap(({ guesses }) => guesses.map(possible));
   return [...new Set(lists.filter((list) => list.length === 1).flat())];
 }
 
@@ -37,7 +37,7 @@ function draftDecimal(draft: Draft, columns: TypedColumn[], isCommaSeparated: bo
 function draftDates(draft: Draft, columns: TypedColumn[]): void {
   const [order, rival] = shown(columns, ({ orders }) => orders);
   const twoWay = exampleIn(columns, 'twoWayDate', ({ orders }) => orders.length > 1);
-  const fitsAll = order && columns.every(({ profiles }) => profiles.every(({ orders }) => orders.includes(order)));
+  const fitsAll = order && columns.every(({ guesses }) => guesses.every(({ orders }) => orders.includes(order)));
   if (fitsAll && !rival && order !== 'ymd') draft.read.dateOrder = order;
   else if (twoWay) {
     draft.questions.push({

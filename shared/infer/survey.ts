@@ -1,10 +1,13 @@
+import { openPasses } from '../convert/convert.js';
+import { type Pass, withAllColumns } from '../convert/pass.js';
+import { firstGuesses } from '../convert/survey.js';
 import type { Session } from '../engine/engine.js';
-import type { TextTable } from '../layout/layout.js';
-import { openTables } from '../layout/open.js';
+import type { Layout } from '../layout/layout.js';
 import { Hold } from '../model/hold.js';
 import { headerKey } from '../model/names.js';
 import { expandGzip } from '../readers/gzip.js';
 import { identify } from '../readers/identify.js';
+import type { TypeGuess } from '../values/type-guess.js';
 import { type Draft, entityOf } from './draft.js';
 import type { LocalFile } from './local-files.js';
 
@@ -26,7 +29,7 @@ export class SampleFile {
   /** Set if the file is not UTF-8. */
   encoding?: string;
   private expanded?: string;
-  private opened?: { settings: string; tables: TextTable[] };
+  private opened?: { settings: string; tables: Pass[] };
 
   constructor(
     readonly session: Session,
@@ -39,10 +42,10 @@ export class SampleFile {
   }
 
   /** Runs `work` on the file's tables, largest first; and again in another encoding if it meets bad bytes. */
-  async read<T>(draft: Partial<Draft>, work: (tables: [TextTable, ...TextTable[]]) => Promise<T> | T): Promise<T> {
+  async read<T>(draft: Partial<Draft>, work: (tables: [Pass, ...Pass[]]) => Promise<T> | T): Promise<T> {
     try {
       const tables = await this.open({ ...draft, read: { ...draft.read, encoding: this.encoding } });
-      return await work(tables as [TextTable, ...TextTable[]]);
+      return await withAllColumns(async () => work(tables as [Pass, ...Pass[]]));
     } catch (error) {
       if (!(error instanceof Hold)) throw error;
       if (error.code !== 'bad-encoding' || this.encoding) throw new UnreadableSample(this.file.label, error);
@@ -51,7 +54,7 @@ export class SampleFile {
     }
   }
 
-  private async open(draft: Partial<Draft>): Promise<TextTable[]> {
+  private async open(draft: Partial<Draft>): Promise<Pass[]> {
     const settings = JSON.stringify(draft);
     if (this.opened?.settings === settings) return this.opened.tables;
     if ((await identify(this.path, this.encoding)) === 'gzip') {
@@ -60,27 +63,42 @@ export class SampleFile {
       this.expanded = target;
     }
     // With no entity, every sheet of a workbook is opened.
-    const tables = settings === '{"read":{}}' ? openTables(this.session, this.path, undefined) : this.openUnder(draft);
+    const tables = settings === '{"read":{}}' ? openPasses(this.session, this.path, undefined) : this.openUnder(draft);
     this.opened = { settings, tables: await tables };
     return this.opened.tables;
   }
 
   /** An entity needs a header, or else an attribute for each column. */
-  private async openUnder(draft: Partial<Draft>): Promise<TextTable[]> {
+  private async openUnder(draft: Partial<Draft>): Promise<Pass[]> {
     const open = (read = {}, attributes = draft.attributes) =>
-      openTables(this.session, this.path, entityOf({ ...draft, read: { ...draft.read, ...read }, attributes }));
+      openPasses(this.session, this.path, entityOf({ ...draft, read: { ...draft.read, ...read }, attributes }));
     try {
       return await open();
     } catch (error) {
       if (!(error instanceof Hold) || error.code !== 'missing-column') throw error;
       const [probe] = await open({ header: draft.read?.skipRows ? 2 : 1 });
-      const names = Array.from({ length: probe?.layout.width ?? 0 }, (_, index) => `column_${index + 1}`);
+      const names = Array.from({ length: probe?.table.layout.width ?? 0 }, (_, index) => `column_${index + 1}`);
       return open(
         { header: 'none' },
         names.map((name) => ({ name, type: 'string' })),
       );
     }
   }
+}
+
+/** One table of one sample, with a guess at each column's type. */
+export interface Sample {
+  layout: Layout;
+  guesses: TypeGuess[];
+}
+
+export async function surveyTable(pass: Pass): Promise<Sample> {
+  const { outputs } = await pass.run({ kind: 'survey' });
+  const guesses = firstGuesses(pass.table);
+  for (const { telling } of outputs) {
+    for (const [column, cells] of telling.entries()) for (const cell of cells) guesses[column]?.add(cell);
+  }
+  return { layout: pass.table.layout, guesses };
 }
 
 export function askEncoding(draft: Draft, files: SampleFile[]): void {
@@ -93,20 +111,23 @@ export function askEncoding(draft: Draft, files: SampleFile[]): void {
 }
 
 /** Takes all sheets if they have the same columns, and else the largest. Returns the tables that the draft reads. */
-export function draftSheets(draft: Draft, workbooks: TextTable[][]): TextTable[][] {
+export function draftSheets(draft: Draft, workbooks: Pass[][]): Pass[][] {
   const several = workbooks.find((tables) => tables.length > 1);
   if (!several) return workbooks;
-  const columnsOf = ({ layout }: TextTable) => JSON.stringify(layout.header?.map(headerKey).sort() ?? layout.width);
+  const columnsOf = ({ table: { layout } }: Pass) =>
+    JSON.stringify(layout.header?.map(headerKey).sort() ?? layout.width);
   if (workbooks.every((tables) => new Set(tables.map(columnsOf)).size === 1)) {
-    const name = several[0]?.layout.header?.some((header) => headerKey(header) === 'sheet') ? 'source_sheet' : 'sheet';
+    const name = several[0]?.table.layout.header?.some((header) => headerKey(header) === 'sheet')
+      ? 'source_sheet'
+      : 'sheet';
     draft.read.sheet = `{${name}}`;
     draft.attributes.push({ name, type: 'string', comment: "the sheet's name" });
     return workbooks;
   }
-  const nameOf = (table: TextTable | undefined) => table?.layout.sheet?.name ?? '';
+  const nameOf = (pass: Pass | undefined) => pass?.table.layout.sheet?.name ?? '';
   const wanted = nameOf(several[0]);
   const chosen = workbooks.map((tables) => tables.find((table) => nameOf(table) === wanted) ?? tables[0]);
-  if (chosen.every((table) => !table?.layout.sheet || nameOf(table) === wanted)) {
+  if (chosen.every((pass) => !pass?.table.layout.sheet || nameOf(pass) === wanted)) {
     draft.read.sheet = wanted.replace(/[{}]/g, '?');
   }
   const names = several.map((table) => JSON.stringify(nameOf(table))).join(', ');

@@ -41,9 +41,15 @@ export function nameFor(entity: Entity, { location }: LocalFile): Naming {
 }
 
 /** Converts a file as a load would, whatever its name, and commits nothing. */
-export function tryFile(session: Session, entity: Entity, { path }: LocalFile, naming: Naming): Promise<Conversion> {
+export function tryFile(
+  session: Session,
+  entity: Entity,
+  { path }: LocalFile,
+  naming: Naming,
+  keptRows = 0,
+): Promise<Conversion> {
   const { key, captures, assetDate = dateAt(Date.now()) } = naming;
   const asset = { id: 'preview', key, date: assetDate, captures, loadedAt: new Date().toISOString() };
   // No hash is shown, so none needs the real key.
-  return convertFile(session, { path, entity, asset, hashKey: async () => randomBytes(32) });
+  return convertFile(session, { path, entity, asset, keptRows, hashKey: async () => randomBytes(32) });
 }

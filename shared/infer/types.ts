@@ -1,6 +1,6 @@
 import type { ColumnType } from '../model/column.js';
 import { quoted } from '../model/wording.js';
-import type { Digits, Profile } from './profile.js';
+import type { Digits, TypeGuess } from '../values/type-guess.js';
 
 /** Names of things that are written in digits but never counted. */
 const CODE_NAME = /(^|_)(zip|zipcode|postcode|plz|phone|tel|fax|mobile|ean|upc|gtin|isbn|sku|ssn|code)$/;
@@ -20,13 +20,13 @@ export interface Typing {
   comment?: string;
 }
 
-function numberType(name: string, profiles: Profile[]): Typing {
-  const rooms = profiles.flatMap(({ marks }) => [...marks.values()]);
+function numberType(name: string, guesses: TypeGuess[]): Typing {
+  const rooms = guesses.flatMap(({ marks }) => [...marks.values()]);
   const most = (kind: keyof Digits) => rooms.reduce((top, room) => Math.max(top, room[kind]), 0);
   const [whole, scale] = [most('whole'), most('scale')];
-  const isFloat = scale > LONGEST_SCALE || profiles.some(({ hasExponent }) => hasExponent);
+  const isFloat = scale > LONGEST_SCALE || guesses.some(({ hasExponent }) => hasExponent);
   if (isFloat && most('significant') <= DOUBLE_DIGITS && whole < 308 && scale < 308) return { type: 'double' };
-  if (scale === 0 && !profiles.some(({ currency }) => currency)) {
+  if (scale === 0 && !guesses.some(({ currency }) => currency)) {
     const isCode = whole > LONGEST_INTEGER || CODE_NAME.test(name);
     return isCode ? { type: 'string', comment: 'digits, but more likely a code than a quantity' } : { type: 'integer' };
   }
@@ -36,21 +36,21 @@ function numberType(name: string, profiles: Profile[]): Typing {
 }
 
 /** The narrowest type that holds a column's values in every sample, with room for those to come. */
-export function typeOf(name: string, all: Profile[]): Typing {
-  const profiles = all.filter(({ example }) => example !== undefined);
-  const [first] = profiles;
+export function typeOf(name: string, all: TypeGuess[]): Typing {
+  const guesses = all.filter(({ example }) => example !== undefined);
+  const [first] = guesses;
   if (!first) return { type: 'string', comment: 'no sample has a value' };
-  const isNumber = profiles.every(({ marks }) => marks.size > 0);
+  const isNumber = guesses.every(({ marks }) => marks.size > 0);
   const isCode = isNumber && (ID_NAME.test(name) || CODE_NAME.test(name));
-  if (!isCode && profiles.every(({ orders }) => orders.length > 0)) {
-    return { type: profiles.some(({ hasTime }) => hasTime) ? 'timestamp' : 'date' };
+  if (!isCode && guesses.every(({ orders }) => orders.length > 0)) {
+    return { type: guesses.some(({ hasTime }) => hasTime) ? 'timestamp' : 'date' };
   }
-  if (isNumber) return numberType(name, profiles);
+  if (isNumber) return numberType(name, guesses);
   // A column of nothing but F or NO may well be of sexes or countries.
-  const truths = new Set(profiles.flatMap((profile) => [...(profile.truths ?? [])]));
+  const truths = new Set(guesses.flatMap((guess) => [...(guess.truths ?? [])]));
   const isPlainlyBoolean = truths.size === 2 || /^(true|false)$/i.test(first.example ?? '');
-  if (isPlainlyBoolean && profiles.every((profile) => profile.truths)) return { type: 'boolean' };
-  const odd = profiles.find(({ isTyped }) => !isTyped);
-  const spoiler = odd?.spoiler ?? (profiles.some(({ isTyped }) => isTyped) ? odd?.example : undefined);
+  if (isPlainlyBoolean && guesses.every((guess) => guess.truths)) return { type: 'boolean' };
+  const odd = guesses.find(({ isTyped }) => !isTyped);
+  const spoiler = odd?.spoiler ?? (guesses.some(({ isTyped }) => isTyped) ? odd?.example : undefined);
   return { type: 'string', comment: spoiler && `has numbers or dates, but also ${quoted(spoiler)}` };
 }

@@ -64,6 +64,7 @@ async function judge(runtime: Runtime, session: Session, claim: Claim, original:
 export function convertAsset(runtime: Runtime, session: Session, asset: Asset, to: Destination, path: string) {
   return convertFile(session, {
     path,
+    progress: (progress) => runtime.listener.reading?.(asset.key, progress),
     ...conversionContext(runtime, asset, to, new Date(runtime.now()).toISOString()),
   });
 }

@@ -1,3 +1,4 @@
+import type { Progress } from '../convert/threads.js';
 import type { Dictionary } from '../dictionary/entity.js';
 import type { Engine } from '../engine/engine.js';
 import type { Column } from '../model/column.js';
@@ -23,6 +24,8 @@ export interface Listener {
   /** An export could not be written. The load stands. */
   exportFailed?(failure: { entity: string; path: string; message: string }): void;
   progress?(progress: { done: number; total: number; key: string }): void;
+  /** Called very often while a file is read. */
+  reading?(key: string, progress: Progress): void;
 }
 
 export interface Worker {

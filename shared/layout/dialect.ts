@@ -1,7 +1,6 @@
 import type { ReadOptions } from '../dictionary/entity.js';
-import { openingRows } from '../readers/delimited.js';
+import { type DelimitedRow, Tokenizer } from '../readers/delimited.js';
 import type { Dialect } from '../readers/delimited-fields.js';
-import { type DelimitedRow, Tokenizer } from '../readers/delimited-tokenizer.js';
 import { extentOf, type SourceRow } from '../readers/source-row.js';
 import { commonest, kindOf } from './cell-kinds.js';
 import type { ExpectedNames } from './expected-names.js';
@@ -38,7 +37,7 @@ export function inferDialect(opening: Opening, declared: string | undefined): Di
 }
 
 function trial({ bytes, line, whole, read }: Opening, dialect: Dialect, most = Infinity): DelimitedRow[] {
-  return openingRows(new Tokenizer(dialect, read.comment), bytes, line, whole, most);
+  return new Tokenizer(dialect, read.comment).openingRows(bytes, line, whole, most);
 }
 
 function inferDelimiter(opening: Opening, quoting: Omit<Dialect, 'delimiter'>): string {

@@ -24,6 +24,8 @@ export interface Frame {
   /** Whether there are titles that start with `#`. */
   hashComments: boolean;
   ragged?: Layout['ragged'];
+  /** Set if the header and most rows have this many fields, and the last are empty so far. */
+  fieldCount?: number;
 }
 
 /** The first rows of a table that are neither blank nor skipped by a setting. */
@@ -120,6 +122,7 @@ function framed(header: SourceRow[], { rows, grid }: Head): Frame {
     headerLines: header.map(({ line }) => line),
     headerRows: [...(extra ? [extra] : []), ...header].map(({ cells }) => trimmedCells(cells)),
     width,
+    ...(regular && !grid && { fieldCount: count }),
     dataLine,
     strayLines: [],
     hashComments: rows.some((row) => row.line < dataLine && !header.includes(row) && row.text.startsWith('#')),

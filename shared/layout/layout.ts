@@ -1,5 +1,5 @@
 import type { Format } from '../dictionary/entity.js';
-import type { Row } from '../readers/cells.js';
+import type { Place } from '../model/outcome.js';
 import type { Dialect } from '../readers/delimited-fields.js';
 
 export type { Dialect };
@@ -16,6 +16,8 @@ export interface Layout {
   header: string[] | null;
   headerLines: number[];
   width: number;
+  /** For a sheet with a wide stretch of empty columns, which the table leaves out: the sheet's column of each, from 0. */
+  sheetColumns?: number[];
   /** Only with no entity: most rows have fewer, or more, fields than the header, and are shown all the same. */
   ragged?: 'short' | 'long';
   /** Whether cells carry the marks of readers/cells.ts. */
@@ -34,34 +36,18 @@ export interface Skipped {
   text: string;
 }
 
-/** The data rows of one table, ready for SQL. Each relation is something that can follow FROM. */
-export interface Scan {
-  /** A relation of the well-shaped rows in file order: VARCHAR columns `c0` to `c<width - 1>`, NULL where empty. */
-  rows: string;
-  /**
-   * A relation `(ordinal BIGINT, line BIGINT)` for an ASOF join: the row at `ordinal`, from 0, starts on `line`, and
-   * those after it take one line each until the next entry. It may cost a pass over the file, unless the caller
-   * knows the `count` of the rows.
-   */
-  lines(count?: number): Promise<string>;
-  /** Rows that are data but do not fit, as a relation of `line` BIGINT, and `code`, `message`, `advice` and `raw`. */
-  misshapen?: { count: number; rows: string };
-  skipped: Skipped[];
-  /** The rows dropped by `skipFooter` that have as many cells as the table. */
-  footer: Row[];
-  /** The named groups of the line that `trailer.regex` matched. */
-  trailer?: { line: number; groups: Record<string, string> };
-}
+/** Which column of the file, from 0, a column of the table is. */
+export const fileColumn = ({ sheetColumns }: Layout, index: number): number => sheetColumns?.[index] ?? index;
 
-/** A text file has one of these, and a workbook one for each sheet that is read. */
-export interface TextTable {
-  layout: Layout;
-  /** The first well-shaped data rows. They suggest styles, but only the whole file settles them. */
-  sample: Row[];
-  /**
-   * Runs `work` on the rows. A file that looks regular is first offered straight to DuckDB; if SQL over `rows` then
-   * fails on an irregular row, `work` is run again on a tidied copy. So `work` must let errors through, and must read
-   * all of `rows` before it trusts the rest of the scan.
-   */
-  read<T>(work: (scan: Scan) => Promise<T>): Promise<T>;
-}
+/** What a column is called, also if the file gives it no name. */
+export const headerOf = (layout: Layout, index: number): string =>
+  layout.header?.[index] || `column ${fileColumn(layout, index) + 1}`;
+
+export const placeIn = (layout: Layout, line: number, index?: number): Place => ({
+  sheet: layout.sheet?.name,
+  line,
+  column: index === undefined ? undefined : fileColumn(layout, index),
+});
+
+/** Whether the format makes a point the decimal mark unless the file shows otherwise. */
+export const presumesPoint = ({ format, dialect }: Layout): boolean => format === 'jsonl' || dialect?.delimiter === ',';

@@ -1,63 +1,77 @@
-import type { Entity } from '../dictionary/entity.js';
+import { statSync } from 'node:fs';
+import type { Format } from '../dictionary/entity.js';
 import type { Session } from '../engine/engine.js';
 import { Hold } from '../model/hold.js';
-import { decodeFile, encodingOf } from '../readers/decode.js';
-import { wholeText } from '../readers/delimited.js';
+import { decodeFile, encodingOf, isLineByLine } from '../readers/decode.js';
 import { expandGzip } from '../readers/gzip.js';
 import { identify } from '../readers/identify.js';
-import { type JsonRow, openJsonLines } from '../readers/json-lines.js';
-import type { SourceBatches } from '../readers/source-row.js';
-import { cellTable } from './cell-table.js';
+import { isJsonArray, looksLikeJson } from '../readers/json-lines.js';
+import { extentOfText, fileReader } from '../readers/text.js';
 import { emptyFile, headless } from './header.js';
-import type { TextTable } from './layout.js';
-import { RowRules, RowSettings } from './row-rules.js';
+import type { RowSettings } from './row-settings.js';
 import { sheetTables } from './sheets.js';
-import { findTextLayout, formatOf, layoutOf, readingOf } from './text-layout.js';
-import { textTable } from './text-table.js';
+import { ALL_ROWS, type NewColumn, type OpenTable, openRange, type TextSource, tableOf, widened } from './table.js';
+import { findDelimited, findFixedWidth, openingOf } from './text.js';
+
+/** A JSON array, like a workbook, can only be read from the top, and only from a file. */
+export class NeedsWholeFile extends Error {}
 
 /** Finds the tables in a delivered file of any format, or throws a Hold. The entity is evidence, and has the settings. */
-export async function openTables(session: Session, path: string, entity: Entity | undefined): Promise<TextTable[]> {
-  const settings = new RowSettings(entity);
-  const kind = await identify(path, settings.read.encoding);
+export async function openTables(session: Session, original: string, settings: RowSettings): Promise<OpenTable[]> {
+  const kind = await identify(original, settings.read.encoding);
   if (kind === 'gzip') {
     const expanded = session.path('expanded');
-    await expandGzip(path, expanded);
-    const tables = await openTables(session, expanded, entity);
+    await expandGzip(original, expanded);
+    const tables = await openTables(session, expanded, settings);
     return tables.map((table) => ({ ...table, layout: { ...table.layout, gzip: true } }));
   }
   if (kind === 'zip') throw new Hold({ kind: 'zip-as-table' });
-  if (kind === 'text') return [await openText(session, path, settings)];
-  const { openWorkbook } = await import('../readers/workbook/open.js');
-  return sheetTables(session, (await openWorkbook(path)).sheets, settings);
-}
-
-async function openText(session: Session, original: string, settings: RowSettings): Promise<TextTable> {
+  if (kind === 'workbook') {
+    const { openWorkbook } = await import('../readers/workbook/open.js');
+    return sheetTables((await openWorkbook(original)).sheets, settings);
+  }
   const encoding = encodingOf(original, settings.read.encoding);
-  const path = encoding === 'utf-8' ? original : session.path('decoded');
+  const path = isLineByLine(encoding) ? original : session.path('decoded');
   if (path !== original) await decodeFile(original, path, encoding);
-  const text = wholeText(path);
-  const format = formatOf(text, settings);
-  if (format === 'jsonl') {
-    const { header, rows } = await openJsonLines(path);
-    if (header.length === 0) throw emptyFile();
-    const layout = { format, encoding, header, headerLines: [], width: header.length, markedCells: true };
-    return cellTable(session, layout, new RowRules(settings, { ...headless(header.length), header }), () =>
-      jsonRows(rows()),
-    );
-  }
-  const found = await findTextLayout(text, format, settings);
-  return textTable(session, layoutOf(found, encoding), text, readingOf(found, settings));
+  const read = fileReader(path);
+  const text = await extentOfText(read, statSync(path).size, path === original ? encoding : 'utf-8');
+  return [await openText({ text, read, path }, encoding, settings)];
 }
 
-async function* jsonRows(batches: AsyncIterable<JsonRow[]>): SourceBatches {
-  for await (const rows of batches) {
-    yield rows.map(({ line, text, cells, problem }) => ({
-      line,
-      text,
-      cells,
-      problem: problem ? { code: 'not-json', message: problem } : undefined,
-      // An object whose values are all null is still a row.
-      plain: cells.length > 0,
-    }));
+/** `encoding` is that of the file as it was delivered. */
+export async function openText(source: TextSource, encoding: string, settings: RowSettings): Promise<OpenTable> {
+  const { text, read, path } = source;
+  const start = Buffer.alloc(Math.min(4096, text.end - text.start));
+  await read(start, text.start);
+  const format = formatOf(start, settings);
+  if (format === 'jsonl') {
+    const table = { ...tableOf({ format, encoding }, { ...headless(0), header: [] }), source };
+    if (!isJsonArray(start.toString())) return withFirstKeys(table, settings);
+    if (path === undefined) throw new NeedsWholeFile();
+    return withFirstKeys({ ...table, source: { jsonArray: path, encoding: text.encoding } }, settings);
   }
+  const opening = await openingOf(read, text, settings);
+  if (format === 'fixed-width') return { ...tableOf({ format, encoding }, findFixedWidth(opening, settings)), source };
+  const { dialect, frame } = findDelimited(opening, settings);
+  return { ...tableOf({ format, encoding, dialect }, frame), source };
+}
+
+/** Only fixed width cannot be told from the content. */
+function formatOf(start: Buffer, { read, entity }: RowSettings): Format {
+  if (read.format === 'csv' || read.format === 'jsonl') return read.format;
+  if (entity?.attributes.some(({ position }) => position)) return 'fixed-width';
+  return looksLikeJson(start.toString('utf8', 0, 1024)) ? 'jsonl' : 'csv';
+}
+
+/** The keys of the first objects. The pass finds any others. */
+async function withFirstKeys(table: OpenTable, settings: RowSettings): Promise<OpenTable> {
+  const { blocks } = await openRange(table, settings, { rows: 127, cells: 127, bytes: 65_536 }, ALL_ROWS);
+  const keys = new Map<NewColumn[0], number>();
+  for await (const { misfits } of blocks) {
+    for (const { row } of misfits.filter(({ row }) => !settings.skipReason(row, true))) {
+      for (const key of row.newColumns ?? []) keys.set(key, keys.get(key) ?? row.line);
+    }
+    if (keys.size > 0) return { ...table, ...widened(table, [...keys]) };
+  }
+  throw emptyFile();
 }

@@ -1,16 +1,14 @@
 import { matchMask } from '../dictionary/mask.js';
-import type { Session } from '../engine/engine.js';
 import { Hold, type SheetList } from '../model/hold.js';
-import { type Row, type Sheet, unmarked } from '../readers/cells.js';
-import type { SourceBatches, SourceRow } from '../readers/source-row.js';
-import { cellTable } from './cell-table.js';
-import { headRowCount } from './delimited-layout.js';
+import { sheetText } from '../readers/block.js';
+import type { Row, Sheet } from '../readers/cells.js';
+import type { SourceRow } from '../readers/source-row.js';
 import { ExpectedNames } from './expected-names.js';
 import { emptyFile, findFrame, type Head } from './header.js';
 import { filledIn } from './header-guess.js';
 import { namedHeader } from './header-names.js';
-import type { TextTable } from './layout.js';
-import { RowRules, type RowSettings } from './row-rules.js';
+import type { RowSettings } from './row-settings.js';
+import { type OpenTable, tableOf, withSheetColumns } from './table.js';
 
 class SheetRow implements SourceRow {
   readonly line: number;
@@ -23,7 +21,7 @@ class SheetRow implements SourceRow {
 
   /** What `skipRows` and `trailer` are matched against. */
   get text(): string {
-    return this.cells.map(unmarked).join(',');
+    return sheetText(this.cells);
   }
 }
 
@@ -37,19 +35,26 @@ const listed = (sheets: Sheet[]): SheetList => ({
   count: sheets.length,
 });
 
-export async function sheetTables(session: Session, sheets: Sheet[], settings: RowSettings): Promise<TextTable[]> {
+/** The tables of the sheets that are read. */
+export async function sheetTables(sheets: Sheet[], settings: RowSettings): Promise<OpenTable[]> {
   const names = new ExpectedNames(settings.entity);
   const candidates = await candidatesOf(sheets, settings);
-  const tables: TextTable[] = [];
-  for (const candidate of settings.read.sheet ? candidates : choose(candidates, settings, names)) {
-    const { sheet, variables } = candidate;
+  return (settings.read.sheet ? candidates : choose(candidates, settings, names)).map((candidate) => {
+    const { sheet, variables, rows } = candidate;
     const frame = inSheet(sheet, () => findFrame(candidate, settings.entity, names));
-    const { header, headerLines, width } = frame;
-    const layout = { sheet: { name: sheet.name, variables }, header, headerLines, width, markedCells: true };
-    const rules = new RowRules(settings, frame, true);
-    tables.push(await cellTable(session, { format: 'spreadsheet', ...layout }, rules, () => withBlankRows(sheet)));
-  }
-  return tables;
+    const table = tableOf({ format: 'spreadsheet', sheet: { name: sheet.name, variables } }, frame);
+    const filled = rows.filter(({ line }) => line >= frame.dataLine).map(({ cells }) => cells);
+    const used = [frame.header ?? [], ...filled].flatMap((cells) => cells.flatMap((cell, at) => (cell ? at : [])));
+    // With no header, the attributes bind in order, and so each needs its column.
+    if (!frame.header) used.push(...names.attributes.keys());
+    return {
+      ...withSheetColumns(
+        table,
+        used.filter((column) => column < frame.width),
+      ),
+      source: { sheet },
+    };
+  });
 }
 
 function inSheet<T>(sheet: Sheet, work: () => T): T {
@@ -86,7 +91,7 @@ async function headOf(sheet: Sheet, settings: RowSettings): Promise<SourceRow[]>
   for await (const rows of sheet.rows()) {
     for (const row of rows) {
       const source = new SheetRow(row);
-      if (settings.counts(source) && head.push(source) >= headRowCount(settings)) return head;
+      if (settings.counts(source) && head.push(source) >= settings.headRows) return head;
     }
   }
   return head;
@@ -108,18 +113,4 @@ function choose(candidates: Candidate[], { entity }: RowSettings, names: Expecte
   if (rivals.length === 1) return rivals;
   const doubted = (rivals.length > 0 ? rivals : candidates).map(({ sheet }) => sheet);
   throw new Hold({ kind: 'several-sheets', ...listed(doubted), file: entity.file });
-}
-
-/** A sheet leaves out its empty rows, but the record lists them. */
-async function* withBlankRows(sheet: Sheet): SourceBatches {
-  let next = 1;
-  for await (const rows of sheet.rows()) {
-    const batch: SourceRow[] = [];
-    for (const row of rows) {
-      if (row.line > next) batch.push({ line: next, span: row.line - next, text: '', cells: [] });
-      batch.push(new SheetRow(row));
-      next = row.line + 1;
-    }
-    yield batch;
-  }
 }

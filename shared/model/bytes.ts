@@ -53,6 +53,8 @@ export class Bytes {
   }
 }
 
+export const isDigit = (byte: number | undefined): boolean => (byte as number) >= 48 && (byte as number) <= 57;
+
 /** The last one to three bytes of a range, as a word with zeros for the rest. */
 export const lastWord = (view: DataView, at: number, end: number): number =>
   view.getInt32(at, true) & (-1 >>> (32 - 8 * (end - at)));
@@ -83,11 +85,17 @@ export class TextIndex {
 
   /** The text's number. One that is new gets the number that `count` had. */
   add(source: Bytes, start: number, end: number, hash = hashOf(source.view, start, end)): number {
+    const found = this.find(source, start, end, hash);
+    return found >= 0 ? found : this.insert(~found, source, start, end, hash);
+  }
+
+  /** The text's number or, if it has none, a negative one: the complement of the slot where it belongs. */
+  find(source: Bytes, start: number, end: number, hash = hashOf(source.view, start, end)): number {
     const { slots, hashes } = this;
     const mask = slots.length - 1;
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
       const id = (slots[slot] as number) - 1;
-      if (id < 0) return this.insert(slot, source, start, end, hash);
+      if (id < 0) return ~slot;
       if (hashes[id] === hash && this.equals(id, source.view, start, end)) return id;
     }
   }

@@ -220,6 +220,11 @@ function wording(cause: Cause): Wording {
       return ambiguousValues(cause);
     case 'bad-rows':
       return badRows(cause);
+    case 'doubted-totals':
+      return [
+        cause.problems.map(problemText).join('; '),
+        `Rows may be missing or counted twice, so badRows does not apply. Ask the provider for a corrected file, or change ${cause.file}; ${HEALS}`,
+      ];
     case 'footer-is-data':
       return [
         `${placeText(cause.place)} is a valid row of data, but read.skipFooter would drop it as a footer, so the file may have been cut short`,
@@ -318,13 +323,13 @@ const OVER_LIMIT: Record<Limit, (most: number) => Wording> = {
     'Ask the provider for smaller files.',
   ],
   'streamed-bytes': (most) => [
-    `it has more than ${sizeInWords(most)} of text, the limit for a file that is gzipped or not in UTF-8`,
+    `it has more than ${sizeInWords(most)} of text, the limit for a file that is gzipped or in UTF-16`,
     'Ask the provider for uncompressed UTF-8, or for smaller files.',
   ],
   'undivided-bytes': (most) => [
-    `it is larger than a worker's disk of ${sizeInWords(most)}, and can be loaded in parts only as delimited or ` +
-      'fixed-width text with no subtotals, notes or second table',
-    'Match such rows with read.skipRows, or ask the provider for smaller files.',
+    `it is larger than a worker's disk of ${sizeInWords(most)}, and can be loaded in parts only as delimited text, ` +
+      'fixed-width text or JSON Lines',
+    'Ask the provider for one of those, or for smaller files.',
   ],
 };
 
@@ -407,9 +412,7 @@ function badRows({ rows, holdsAny, exceeded, problems, kinds, file }: CauseOf<'b
   const bad = rows.rejected + (rows.flagged ?? 0);
   const allowed = exceeded && ('count' in exceeded ? figure(exceeded.count) : `${exceeded.percent}%`);
   const limit = holdsAny ? '' : `, more than maxBadRows allows (${allowed})`;
-  const told = problems.map(
-    (problem) => problemText(problem) + (problem.count > 1 ? ` (and ${figure(problem.count - 1)} more like it)` : ''),
-  );
+  const told = problems.map(problemText);
   if (kinds > problems.length) told.push(`and ${counted(kinds - problems.length, 'other kind')} of problem`);
 
   const remedy = problems.map(remedyOf).find(Boolean);
@@ -423,7 +426,10 @@ function badRows({ rows, holdsAny, exceeded, problems, kinds, file }: CauseOf<'b
   ];
 }
 
-function problemText(problem: FirstProblem): string {
+const problemText = (problem: FirstProblem): string =>
+  firstText(problem) + (problem.count > 1 ? ` (and ${figure(problem.count - 1)} more like it)` : '');
+
+function firstText(problem: FirstProblem): string {
   const place = placeText(problem.place);
   if (!('rules' in problem)) {
     // A JSON parser's message is a sentence, and has to become a clause.

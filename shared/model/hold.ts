@@ -140,6 +140,8 @@ type RowsCause =
       kinds: number;
       file: string;
     }
+  /** Rows that look like totals but do not add up, or that add up but may be data. */
+  | { kind: 'doubted-totals'; problems: FirstProblem[]; file: string }
   | { kind: 'footer-is-data'; place: Place; file: string }
   /** `fillDown` would fill a cell of the row at `filled` from the misshapen row above it. */
   | { kind: 'blind-fill'; filled: Place; misshapen: Place; file: string }
@@ -213,6 +215,7 @@ const CODES = {
   'unknown-columns': 'unknown-column',
   'ambiguous-values': 'ambiguous-values',
   'bad-rows': 'bad-rows',
+  'doubted-totals': 'bad-rows',
   'footer-is-data': 'bad-rows',
   'blind-fill': 'bad-rows',
   'empty-snapshot': 'empty-file',

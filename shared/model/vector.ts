@@ -59,6 +59,14 @@ export class Vector {
     this.setRange(row, this.bytes.addText(text), this.bytes.used);
   }
 
+  /** Gives a row the text of another. */
+  copy(from: number, to: number): void {
+    this.states[to] = this.states[from] as number;
+    this.starts[to] = this.starts[from] as number;
+    this.ends[to] = this.ends[from] as number;
+    this.hashes[to] = this.hashes[from] as number;
+  }
+
   /** The value of a row that has one. */
   get(row: number): string | number | bigint {
     if (this.isText) return this.bytes.text(this.starts[row] as number, this.ends[row] as number);

@@ -81,9 +81,9 @@ export abstract class Chunk {
   }
 
   /** Gives what was gathered, and starts afresh. */
-  take(): Encoded {
+  take(triesDictionary = true): Encoded {
     const { states, plain, count } = this;
-    const { dictionary, nans, min, max } = this.finish();
+    const { dictionary, nans, min, max } = this.finish(triesDictionary);
     const encoded = {
       states: states.buffer,
       plain: plain.buffer.subarray(0, plain.used),
@@ -100,7 +100,7 @@ export abstract class Chunk {
   }
 
   protected abstract add(vector: Vector, rows: Int32Array): void;
-  protected abstract finish(): Pick<Encoded, 'dictionary' | 'nans' | 'min' | 'max'>;
+  protected abstract finish(triesDictionary: boolean): Pick<Encoded, 'dictionary' | 'nans' | 'min' | 'max'>;
 }
 
 function textBytes({ starts, ends }: Vector, rows: Int32Array): number {
@@ -166,14 +166,15 @@ export class NumberChunk extends Chunk {
     if (value > this.max) this.max = value;
   }
 
-  protected finish() {
+  protected finish(triesDictionary: boolean) {
     const { plain, count, physical, width, nans, min, max } = this;
     this.nans = 0;
     this.min = Number.POSITIVE_INFINITY;
     this.max = Number.NEGATIVE_INFINITY;
     // A long decimal can have a dictionary only if its first eight bytes are nothing but its sign.
     const fitsEightBytes = width <= 8 || (min >= -(2 ** 63) && max < 2 ** 63);
-    const dictionary = physical !== BOOLEAN && fitsEightBytes ? dictionaries.make(plain, count, width) : undefined;
+    const dictionary =
+      triesDictionary && physical !== BOOLEAN && fitsEightBytes ? dictionaries.make(plain, count, width) : undefined;
     // NaN has no place in the order.
     if (count === 0 || nans > 0) return { dictionary, nans, min: undefined, max: undefined };
     // Some readers put -0 below +0, so a bound of zero takes in both.
@@ -190,9 +191,9 @@ export class TextChunk extends Chunk {
     }
   }
 
-  protected finish() {
+  protected finish(triesDictionary: boolean) {
     const { plain, count } = this;
-    const dictionary = dictionaries.make(plain, count);
+    const dictionary = triesDictionary ? dictionaries.make(plain, count) : undefined;
     const [min, max] = count > 0 ? textBounds(dictionary?.values ?? plain.buffer.subarray(0, plain.used)) : [];
     return { dictionary, nans: 0, min, max };
   }

@@ -16,7 +16,7 @@ import {
   type StoredChunk,
 } from './format.js';
 import { dataPage } from './pages.js';
-import { type Compress, discard, loadZstd } from './zstd.js';
+import { type Compress, discard, loadZstd, rawFrame } from './zstd.js';
 
 /** A row group is held in memory until it reaches one of these. */
 const GROUP = { rows: 262_144, cells: 4_000_000, textBytes: 16 * 2 ** 20 };
@@ -44,13 +44,17 @@ export class ParquetWriter {
   private readonly unwritten = new Bytes();
   private size = 0;
 
-  /** `constants` are the columns with one value in every row, given as a `Vector` would hold it. They take no vector. */
+  /**
+   * `constants` are the columns with one value in every row, given as a `Vector` would hold it. They take no vector.
+   * A file that `isTransient` is read once and removed, so no time is spent on making it small.
+   */
   static async open(
     path: string,
     columns: readonly Column[],
     constants: Record<string, string | number | null> = {},
+    { isTransient = false } = {},
   ): Promise<ParquetWriter> {
-    return new ParquetWriter(path, columns, constants, await loadZstd());
+    return new ParquetWriter(path, columns, constants, isTransient ? rawFrame : await loadZstd());
   }
 
   private constructor(
@@ -130,7 +134,9 @@ export class ParquetWriter {
 
   private writeChunk({ type, chunk, constant }: Output): StoredChunk {
     const { rows, size: start } = this;
-    const encoded = constant ? { ...constant, count: constant.count * rows, nans: constant.nans * rows } : chunk.take();
+    const encoded = constant
+      ? { ...constant, count: constant.count * rows, nans: constant.nans * rows }
+      : chunk.take(this.compress !== rawFrame);
     const { dictionary, count, nans, min, max } = encoded;
     let size = dictionary ? this.writePage('dictionary', dictionary.values, dictionary.size) : 0;
     const dataStart = this.size;

@@ -25,16 +25,23 @@ export function discard(compressed: Uint8Array): void {
   if (compressed.length > Buffer.poolSize) (compressed.buffer as { transfer?(length: number): unknown }).transfer?.(0);
 }
 
-/** A zstd frame that holds up to 255 bytes as they are (RFC 8878, section 3.1.1). */
-function rawFrame(bytes: Uint8Array): Uint8Array {
-  const frame = Buffer.allocUnsafe(9 + bytes.length);
+const BLOCK_BYTES = 2 ** 17;
+
+/** A zstd frame that holds bytes as they are (RFC 8878, section 3.1.1). */
+export function rawFrame(bytes: Uint8Array): Uint8Array {
+  const blocks = Math.max(1, Math.ceil(bytes.length / BLOCK_BYTES));
+  const sizeBytes = bytes.length < 256 ? 1 : 4;
+  const frame = Buffer.allocUnsafe(5 + sizeBytes + 3 * blocks + bytes.length);
   frame.writeUInt32LE(0xfd2fb528);
-  // The frame is a single segment, and its size follows in one byte.
-  frame[4] = 0x20;
-  frame[5] = bytes.length;
-  // Its one block is raw, and is marked as the last.
-  frame.writeUIntLE((bytes.length << 3) | 1, 6, 3);
-  frame.set(bytes, 9);
+  // The frame is a single segment, and its size follows.
+  frame[4] = sizeBytes === 1 ? 0x20 : 0xa0;
+  let at = frame.writeUIntLE(bytes.length, 5, sizeBytes);
+  for (let block = 0; block < blocks; block++) {
+    const part = bytes.subarray(block * BLOCK_BYTES, (block + 1) * BLOCK_BYTES);
+    at = frame.writeUIntLE((part.length << 3) | (block === blocks - 1 ? 1 : 0), at, 3);
+    frame.set(part, at);
+    at += part.length;
+  }
   return frame;
 }
 

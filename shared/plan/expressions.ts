@@ -41,7 +41,7 @@ async function inspect(session: Session, entity: Entity): Promise<Inspection> {
   const known = inspected.get(entity.id);
   if (known?.settings === settings) return known.inspection;
 
-  const problems = await ruleProblems(session, entity);
+  const problems = await ruleProblems(entity);
   const attributes = attributesOf(entity);
   const attempt = async (path: EntityProblem['path'], sql: string | undefined, scope: Omit<Scope, 'attributes'>) => {
     if (sql === undefined) return undefined;

@@ -1,6 +1,6 @@
 import type { Attribute, Entity, Pattern } from '../dictionary/entity.js';
 import { matchGlob } from '../dictionary/mask.js';
-import type { Layout } from '../layout/layout.js';
+import { headerOf, type Layout } from '../layout/layout.js';
 import { headerKey, snakeCase } from '../model/names.js';
 import { attributesOf } from './columns.js';
 import type { BoundExpressions } from './expressions.js';
@@ -20,7 +20,7 @@ const TIME_VARIABLES = new Set(['date', 'year', 'month', 'day', 'hour', 'minute'
 export function planTable(layout: Layout, entity: Entity, context: PlanContext): Plan {
   const columns = Array.from({ length: layout.width }, (_, index) => ({
     index,
-    header: layout.header?.[index] || `column ${index + 1}`,
+    header: headerOf(layout, index),
   }));
   const fields = attributeFields(layout, columns, entity, context);
   const taken = new Set(fields.map(({ source }) => (source.kind === 'column' ? source.index : -1)));

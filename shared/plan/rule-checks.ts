@@ -1,10 +1,8 @@
 import type { Entity } from '../dictionary/entity.js';
-import type { Session } from '../engine/engine.js';
-import { literal } from '../engine/sql.js';
 import { messageOf } from '../model/errors.js';
+import { compilePattern, constantOf } from '../values/checks.js';
 import { formatPattern, isSerialFormat } from '../values/date-formats.js';
 import { ValueReader } from '../values/reader.js';
-import { constant } from './sql-values.js';
 
 export interface EntityProblem {
   /** The keys that lead to the setting in the entity's YAML. */
@@ -18,8 +16,8 @@ export const firstLine = (error: unknown): string =>
     .replace(/^[\w ]+ Error: /, '')
     .split('\n')[0] ?? '';
 
-/** Formats that cannot be read by, patterns that DuckDB cannot run, and values that are not of their attribute's type. */
-export async function ruleProblems(session: Session, entity: Entity): Promise<EntityProblem[]> {
+/** Formats that cannot be read by, patterns that are not RE2, and values that are not of their attribute's type. */
+export async function ruleProblems(entity: Entity): Promise<EntityProblem[]> {
   const problems: EntityProblem[] = [];
   const check = async (path: EntityProblem['path'], test: () => unknown) => {
     try {
@@ -36,12 +34,11 @@ export async function ruleProblems(session: Session, entity: Entity): Promise<En
     const { name, formats, pattern, min, max, allowed = [], map = {} } = attribute;
     const path = ['attributes', name];
     await checkFormats(path, formats);
-    if (pattern !== undefined)
-      await check([...path, 'pattern'], () => session.run(`SELECT regexp_matches('', ${literal(pattern)})`));
-    const reader = new ValueReader(attribute, entity.read, false);
+    if (pattern !== undefined) await check([...path, 'pattern'], () => compilePattern(pattern));
+    const reader = new ValueReader(attribute, entity.read);
     const given = { default: [attribute.default], min: [min], max: [max], allowed, map: Object.values(map) };
     for (const [key, texts] of Object.entries(given)) {
-      await check([...path, key], () => texts.map((text) => typeof text === 'string' && constant(text, reader)));
+      await check([...path, key], () => texts.map((text) => typeof text === 'string' && constantOf(text, reader)));
     }
   }
   return problems;

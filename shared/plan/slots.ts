@@ -1,5 +1,7 @@
 import type { Entity, ReadOptions } from '../dictionary/entity.js';
-import { ValueReader } from '../values/reader.js';
+import type { Layout } from '../layout/layout.js';
+import type { Row } from '../readers/cells.js';
+import { familyOf, type Surroundings, ValueReader } from '../values/reader.js';
 import type { Expression, Field, Plan, Rules, Source } from './plan.js';
 
 /**
@@ -17,12 +19,16 @@ export interface Slot {
   input?: Slot;
 }
 
-export function slotsOf(plan: Plan, { read }: Entity, markedCells: boolean, assetDate: string): Slot[] {
+export function slotsOf(plan: Plan, { read }: Entity, surroundings: Surroundings): Slot[] {
   const slots: Slot[] = [];
   const add = (slot: Omit<Slot, 'id' | 'reader'>, options: ReadOptions = read): Slot => {
     // An expression's typed result is marked like a workbook's cell.
-    const marked = slot.expression ? slot.rules.type !== 'string' : markedCells && slot.role !== 'rescued';
-    const added = { ...slot, id: slots.length, reader: new ValueReader(slot.rules, options, marked, assetDate) };
+    const marked = slot.expression ? slot.rules.type !== 'string' : surroundings.marked && slot.role !== 'rescued';
+    const added = {
+      ...slot,
+      id: slots.length,
+      reader: new ValueReader(slot.rules, options, { ...surroundings, marked }),
+    };
     slots.push(added);
     return added;
   };
@@ -93,9 +99,43 @@ export function inputsOf(slot: Slot, slots: Slot[]): Slot[] {
 
 export const isCondition = ({ role }: Slot): boolean => role === 'where' || role === 'deleteWhen';
 
-/** The wanted slots and all that they are worked out from. DuckDB would not drop the others, since they call back. */
+/** The wanted slots and all that they are worked out from. */
 export function withInputs(wanted: Slot[], slots: Slot[]): Slot[] {
   const needed = new Set(wanted);
   for (const slot of needed) for (const input of inputsOf(slot, slots)) needed.add(input);
   return slots.filter((slot) => needed.has(slot));
+}
+
+/** The file's columns that a slot reads. */
+export function columnsOf({ source, expression }: Slot, plan: Plan): number[] {
+  if (expression) return [];
+  if (source.kind === 'column') return [source.index];
+  return source.kind === 'unpivot-value' ? plan.unpivoted.map(({ index }) => index) : [];
+}
+
+/** The values of the mask's and the sheet's variables. */
+export function variablesOf(
+  { fields }: Plan,
+  layout: Layout,
+  asset: { date: string; captures: Record<string, string> },
+) {
+  const variables = new Map(Object.entries({ ...asset.captures, ...layout.sheet?.variables }));
+  // Routing has read {date} already, by the mask's own spelling.
+  const dated = fields.some(({ name, type, formats }) => name === 'date' && !formats && familyOf(type) === 'date');
+  if (dated && variables.get('date') === asset.captures.date) variables.set('date', asset.date);
+  return variables;
+}
+
+/** The first cells of a slot that are not empty, given the table's first rows. */
+export function firstCells(slot: Slot, plan: Plan, sample: Row[], most: number): string[] {
+  if (slot.source.kind === 'unpivot-name' && !slot.expression) return plan.unpivoted.map(({ header }) => header);
+  const columns = columnsOf(slot, plan);
+  const found: string[] = [];
+  for (const { cells } of sample) {
+    for (const index of columns) {
+      const cell = cells[index];
+      if (cell && found.push(cell) >= most) return found;
+    }
+  }
+  return found;
 }

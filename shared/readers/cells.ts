@@ -1,7 +1,7 @@
 import type { CellBatch } from './workbook/cell-batch.js';
 
 /**
- * Every format reaches SQL as text. Where a format knows a cell's kind (workbooks, JSON), the text starts with one of
+ * Where a format knows a cell's kind (workbooks, JSON), the cell as a string starts with one of
  * these marks, so that a number is never read again by a decimal mark, nor a date by a date order.
  */
 export const CELL_MARKS = {
@@ -57,17 +57,17 @@ export const sheetOf = (name: string, hidden: boolean, batches: Sheet['batches']
 });
 
 /** Decodes a batch into rows of marked strings. */
-export function rowsIn({ bytes, rows, lines, firstCells, columns, starts, ends, kinds }: CellBatch): Row[] {
-  return Array.from({ length: rows }, (_, row) => {
-    const end = firstCells[row + 1] as number;
-    const cells = new Array<string>((columns[end - 1] as number) + 1).fill('');
-    for (let cell = firstCells[row] as number; cell < end; cell++) {
-      const text = bytes.text(starts[cell] as number, ends[cell] as number);
-      const kind = kinds[cell] as number;
-      cells[columns[cell] as number] = kind === KINDS.text ? textCell(text) : String.fromCharCode(kind) + text;
-    }
-    return { line: lines[row] as number, cells };
-  });
+export const rowsIn = (batch: CellBatch): Row[] => Array.from({ length: batch.rows }, (_, row) => rowIn(batch, row));
+
+export function rowIn({ bytes, lines, firstCells, columns, starts, ends, kinds }: CellBatch, row: number): Row {
+  const end = firstCells[row + 1] as number;
+  const cells = new Array<string>((columns[end - 1] as number) + 1).fill('');
+  for (let cell = firstCells[row] as number; cell < end; cell++) {
+    const text = bytes.text(starts[cell] as number, ends[cell] as number);
+    const kind = kinds[cell] as number;
+    cells[columns[cell] as number] = kind === KINDS.text ? textCell(text) : String.fromCharCode(kind) + text;
+  }
+  return { line: lines[row] as number, cells };
 }
 
 export interface Workbook {

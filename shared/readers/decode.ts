@@ -13,6 +13,23 @@ export const decodeFile = (path: string, target: string, encoding: string): Prom
 export const readText = (path: string, encoding = 'utf-8'): AsyncGenerator<string> =>
   decodeText(fileSource(path), encoding);
 
+/** Whether every byte that looks like a line end is one, so that the text can be cut there before it is decoded. */
+export const isLineByLine = (encoding: string): boolean => !/^(utf-16|iso-2022)/.test(encoding);
+
+/** Gives nothing for bytes that are not text in its encoding. */
+export type Decode = (lines: Buffer) => string | undefined;
+
+export async function lineDecoder(encoding: string): Promise<Decode> {
+  const decoder = await decoderFor(encoding, true);
+  return (lines) => {
+    try {
+      return decoder.decode(lines);
+    } catch {
+      return undefined;
+    }
+  };
+}
+
 /** Its tables are large, and most files need none. */
 async function decoderFor(encoding: string, fatal: boolean) {
   const { TextDecoder } = await import('@exodus/bytes/encoding.js');
@@ -20,7 +37,7 @@ async function decoderFor(encoding: string, fatal: boolean) {
 }
 
 /** The text in pieces that end between characters. Errors of the source go through as they are. */
-export async function* decodeText(source: ByteSource, encoding: string, firstLine = 1): AsyncGenerator<string> {
+export async function* decodeText(source: ByteSource, encoding: string): AsyncGenerator<string> {
   const decoder = await decoderFor(encoding, true);
   let sound = 0;
 
@@ -30,7 +47,7 @@ export async function* decodeText(source: ByteSource, encoding: string, firstLin
       sound += text.length;
       return text;
     } catch {
-      const line = firstLine + (await linesBeforeBadBytes(source, encoding, sound));
+      const line = 1 + (await linesBeforeBadBytes(source, encoding, sound));
       throw new Hold({ kind: 'bad-bytes', line, encoding });
     }
   }

@@ -1,5 +1,6 @@
+import type { RowProblem } from '../model/problems.js';
 import { LIMITS } from './limits.js';
-import type { RowProblem } from './source-row.js';
+import { CR, LF, lineEnd } from './text.js';
 
 export interface Dialect {
   delimiter: string;
@@ -9,8 +10,6 @@ export interface Dialect {
   escape: string;
 }
 
-export const LF = 10;
-export const CR = 13;
 export const SPACE = 32;
 const BACKSLASH = 92;
 
@@ -34,12 +33,6 @@ export interface Fields {
   strayQuote?: boolean;
   /** The bytes ran out inside quotes. */
   open?: boolean;
-}
-
-export function lineEnd(bytes: Buffer, from: number): number {
-  let at = from;
-  while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
-  return at;
 }
 
 export function startsWith(bytes: Buffer, at: number, token: Buffer): boolean {
@@ -157,6 +150,3 @@ export class FieldReader {
     return at;
   }
 }
-
-export const afterLineEnd = (bytes: Buffer, end: number): number =>
-  end >= bytes.length ? end : end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1);

@@ -1,110 +1,275 @@
-import { isUtf8 } from 'node:buffer';
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { setImmediate } from 'node:timers/promises';
-import { readText } from './decode.js';
-import { CR, LF } from './delimited-fields.js';
-import type { DelimitedRow, TakeRun, Tokenizer } from './delimited-tokenizer.js';
+import type { Block } from './block.js';
+import { type Dialect, FieldReader, type Fields, SPACE, startsWith } from './delimited-fields.js';
 import { LIMITS, rowTooLong } from './limits.js';
+import { extentOf, type RowProblem, type SourceRow } from './source-row.js';
+import { type KnownTable, strayQuoteProblem } from './stray-quotes.js';
+import { afterLineEnd, CR, countLineEnds, LF, lineEnd, type Splitter, type TextWindow } from './text.js';
 
-/** Whole rows of a UTF-8 file: the bytes from `start`, which is on `line`, up to `end`. */
-export interface TextRange {
-  path: string;
-  start: number;
-  end: number;
-  line: number;
-}
+/** A row that was read by itself, whatever is wrong with it. */
+export class DelimitedRow implements SourceRow {
+  span = 1;
+  /** Set at once for a row that has a quote or an escape. */
+  fields?: Fields;
+  readonly text: string;
 
-/** Small enough that its text stays out of the heap for large objects, which is slow to fill. */
-const BATCH_BYTES = 64 * 1024;
+  constructor(
+    private readonly delimiter: string,
+    readonly bytes: Buffer,
+    readonly start: number,
+    /** Where its line end is. */
+    readonly end: number,
+    readonly line: number,
+  ) {
+    this.text = bytes.toString('utf8', start, end);
+  }
 
-export function readRange(path: string, start: number, end: number, bytes = Buffer.allocUnsafe(end - start)): Buffer {
-  const file = openSync(path, 'r');
-  try {
-    return bytes.subarray(0, readSync(file, bytes, 0, end - start, start));
-  } finally {
-    closeSync(file);
+  get cells(): string[] {
+    // Past the limit it only matters that there are more.
+    this.fields ??= { cells: this.text.split(this.delimiter, 2 * LIMITS.columns), end: this.end };
+    return this.fields.cells;
+  }
+
+  get problem(): RowProblem | undefined {
+    return this.fields?.problem;
   }
 }
 
-/** All of a file but its byte-order mark, and a final Ctrl-Z. */
-export function wholeText(path: string): TextRange & { endMark: boolean } {
-  const { size } = statSync(path);
-  const start = readRange(path, 0, 3).toString() === '\ufeff' ? 3 : 0;
-  const tail = readRange(path, Math.max(start, size - 512), size).toString('latin1');
-  const mark = tail.indexOf('\x1a', tail.replaceAll('\x1a', ' ').trimEnd().length);
-  return { path, start, end: mark < 0 ? size : size - tail.length + mark, line: 1, endMark: mark >= 0 };
-}
+/** Reads one row at a time into strings: the top of a file, and the rows that the splitter leaves. */
+export class Tokenizer {
+  private readonly reader: FieldReader;
+  private readonly comment: Buffer;
 
-/** Up to the last line end that is sure to be whole. */
-export function wholeLines(bytes: Buffer): Buffer {
-  return bytes.subarray(0, Math.max(bytes.lastIndexOf(LF), bytes.lastIndexOf(CR, -2)) + 1);
-}
-
-export async function checkUtf8(path: string, bytes: Buffer): Promise<void> {
-  // The decoder fails on the same bytes, and names their line.
-  if (!isUtf8(bytes)) for await (const _ of readText(path));
-}
-
-/** The rows of `bytes`, which end with a line. Unless they are the `last`, a row that may go on is left out. */
-export function rowsOf(
-  tokenizer: Tokenizer,
-  bytes: Buffer,
-  line: number,
-  last: boolean,
-  most = Infinity,
-  takeRun?: TakeRun,
-) {
-  const rows: DelimitedRow[] = [];
-  for (let at = 0, next = line; at < bytes.length && rows.length < most; ) {
-    const row =
-      takeRun?.(bytes, at, next) ?? tokenizer.row(bytes, at, next, last || bytes.length - at > LIMITS.rowBytes);
-    if (!row) break;
-    if (row.end - at > LIMITS.rowBytes) throw rowTooLong(next);
-    rows.push(row);
-    at = row.next;
-    next += row.span;
+  constructor(
+    readonly dialect: Dialect,
+    comment = '',
+    private readonly table?: KnownTable,
+  ) {
+    this.reader = new FieldReader(dialect);
+    this.comment = Buffer.from(comment);
   }
-  return rows;
-}
 
-/** The rows at the top of a file. A quote that a title leaves open must not hide all that follows. */
-export function openingRows(tokenizer: Tokenizer, bytes: Buffer, line: number, whole: boolean, most = Infinity) {
-  const rows = rowsOf(tokenizer, bytes, line, whole, most);
-  const onlyTitles = !whole && rows.length < 12 && rows.every(({ cells }) => cells.length < 2);
-  return onlyTitles ? rowsOf(tokenizer, bytes, line, true, most) : rows;
-}
+  /** The row at `start`. If `bytes` end inside its quotes and are not the `last`, there is none yet. */
+  row(all: Buffer, start: number, line: number, last: boolean): DelimitedRow | undefined {
+    const { delimiter, quote, escape: escaper } = this.dialect;
+    // A quote that is not closed within the limit is never closed, however many bytes are at hand.
+    const isCut = all.length - start > LIMITS.rowBytes + 2;
+    const bytes = isCut ? all.subarray(0, start + LIMITS.rowBytes + 2) : all;
+    const first = new DelimitedRow(delimiter, bytes, start, lineEnd(bytes, start), line);
+    if (first.end - start > LIMITS.rowBytes) throw rowTooLong(line);
+    if (startsWith(bytes, start, this.comment)) first.fields = { cells: [first.text], end: first.end };
+    if (first.fields || ![quote, escaper].some((special) => special && first.text.includes(special))) return first;
 
-export async function* readDelimited(
-  range: TextRange,
-  tokenizer: Tokenizer,
-  takeRun?: TakeRun,
-): AsyncGenerator<DelimitedRow[]> {
-  let { start, line } = range;
-  for (let size = BATCH_BYTES; start < range.end; ) {
-    const end = Math.min(start + size, range.end);
-    const read = readRange(range.path, start, end);
-    const bytes = end === range.end ? read : wholeLines(read);
-    await checkUtf8(range.path, bytes);
-    const rows = rowsOf(
-      tokenizer,
-      bytes,
-      line,
-      end === range.end,
-      // After a quote that never closes, megabytes of short rows may be at hand.
-      size === BATCH_BYTES ? Infinity : 1000,
-      size === BATCH_BYTES ? takeRun : undefined,
-    );
-    const last = rows.at(-1);
-    if (!last) {
-      if (size > 2 * LIMITS.rowBytes || end === range.end) throw rowTooLong(line);
-      size *= 2;
-      continue;
+    const fields = this.reader.read(bytes, start);
+    if (!last && !isCut && (fields.open || fields.end === bytes.length)) return undefined;
+    first.fields = fields;
+    if (fields.end === first.end) return first;
+    const row = new DelimitedRow(delimiter, bytes, start, fields.end, line);
+    row.fields = fields;
+    row.span = 1 + countLineEnds(bytes, start, row.end);
+    const problem = this.table && strayQuoteProblem(row, this.table, this.dialect, this.reader);
+    if (!problem && row.end - start > LIMITS.rowBytes) throw rowTooLong(line);
+    first.fields = { cells: [], end: first.end, problem };
+    return problem ? first : row;
+  }
+
+  /** The rows of `bytes`, which end with a line. Unless they are the `last`, a row that may go on is left out. */
+  rows(bytes: Buffer, line: number, last: boolean, most = Infinity): DelimitedRow[] {
+    const rows: DelimitedRow[] = [];
+    for (let at = 0, next = line; at < bytes.length && rows.length < most; ) {
+      const row = this.row(bytes, at, next, last);
+      if (!row) break;
+      rows.push(row);
+      at = afterLineEnd(bytes, row.end);
+      next += row.span;
     }
-    yield rows;
-    start += last.next;
-    line = last.line + last.span;
-    size = BATCH_BYTES;
-    // Timers, such as a lease's, must run while a long file is read.
-    if (start < range.end) await setImmediate();
+    return rows;
+  }
+
+  /** The rows at the top of a file. A quote that a title leaves open must not hide all that follows. */
+  openingRows(bytes: Buffer, line: number, whole: boolean, most = Infinity): DelimitedRow[] {
+    const rows = this.rows(bytes, line, whole, most);
+    const onlyTitles = !whole && rows.length < 12 && rows.every(({ cells }) => cells.length < 2);
+    return onlyTitles ? this.rows(bytes, line, true, most) : rows;
+  }
+}
+
+export interface DelimitedTable extends KnownTable {
+  comment?: string;
+  /** Whether rows may leave out trailing empty cells. */
+  pads: boolean;
+}
+
+/** Splits the rows that keep to RFC 4180 straight from the bytes, and leaves every other to the tokenizer. */
+export function delimitedSplitter(dialect: Dialect, table: DelimitedTable): Splitter {
+  const tokenizer = new Tokenizer(dialect, table.comment, table);
+  const regular = new RegularRows(dialect, table);
+  return (window, block, toLine) => {
+    while (!block.isFull && window.at < window.end && window.line < toLine) {
+      if (window.line >= table.dataLine && regular.split(window, block, toLine)) continue;
+      const { at, line } = window;
+      const row = tokenizer.row(window.bytes.buffer.subarray(0, window.end), at, line, window.isLast);
+      if (!row) return;
+      const { cells, problem, text, span, end } = row;
+      const fits = cells.length >= table.width ? extentOf(cells) <= table.width : table.pads && text !== '';
+      const isComment = table.comment !== undefined && text.startsWith(table.comment);
+      if (fits && !problem && !isComment && line >= table.dataLine) block.addRow(line, cells, at, end, span);
+      else block.addMisfit({ line, span, text, cells, problem });
+      window.pass(end, span);
+    }
+  };
+}
+
+class RegularRows {
+  private readonly delimiter: Buffer;
+  /** The byte that opens a field, or -1. */
+  private readonly quote: number;
+  private readonly doubles: boolean;
+  /** The first bytes of an escape or a quote that only the tokenizer reads. */
+  private readonly specials: number[];
+  private readonly comment: number;
+  /** The cells of the row in hand that have doubled quotes. */
+  private readonly doubled: number[] = [];
+  /** Where the next special byte is, and in which filling of the window that was found. */
+  private nextSpecial = { at: -1, position: -1 };
+
+  constructor(
+    { delimiter, quote, escape: escaper }: Dialect,
+    private readonly table: DelimitedTable,
+  ) {
+    const firstByte = (text = '') => Buffer.from(text)[0] ?? -1;
+    this.delimiter = Buffer.from(delimiter);
+    this.quote = Buffer.byteLength(quote) === 1 ? firstByte(quote) : -1;
+    this.doubles = escaper !== '';
+    this.specials = [this.quote < 0 ? quote : '', escaper === quote ? '' : escaper].filter(Boolean).map(firstByte);
+    this.comment = firstByte(table.comment);
+  }
+
+  /** Takes rows until one is irregular, and says whether it took any. This is the hot loop. */
+  split(window: TextWindow, block: Block, toLine: number): boolean {
+    const { buffer, view } = window.bytes;
+    const { starts, ends, lines, spans, textStarts, textEnds, capacity, width } = block;
+    const { quote, doubled, comment, doubles } = this;
+    const delimiter = this.delimiter[0] as number;
+    const delimiters = Math.imul(delimiter, 0x01010101);
+    const step = this.delimiter.length;
+    const skipsSpaces = delimiter !== SPACE && quote >= 0;
+    const { end } = window;
+    const limit = this.limitIn(window);
+    const firstRow = block.rows;
+    let row = firstRow;
+    let line = window.line;
+    let start = window.at;
+    rows: while (row < capacity && start < end && line < toLine) {
+      if (buffer[start] === comment || buffer[start] === LF || buffer[start] === CR) break;
+      let at = start;
+      let cell = row;
+      let column = 0;
+      let span = 1;
+      let byte = 0;
+      for (; ; column++, cell += capacity, at += step) {
+        let from = at;
+        let to = at;
+        if (buffer[at] === SPACE && skipsSpaces) {
+          while (buffer[to] === SPACE) to++;
+          if (buffer[to] === quote) at = to;
+        }
+        if (buffer[at] === quote) {
+          from = ++at;
+          for (const quotes = Math.imul(quote, 0x01010101); ; at++) {
+            at = findByteOrControl(view, at, quotes);
+            byte = buffer[at] as number;
+            if (at >= end) break rows;
+            if (byte === LF || (byte === CR && buffer[at + 1] !== LF)) span++;
+            else if (byte === quote) {
+              if (buffer[++at] !== quote) break;
+              if (!doubles) break rows;
+              if (doubled[doubled.length - 1] !== cell) doubled.push(cell);
+            }
+          }
+          to = at - 1;
+          byte = buffer[at] as number;
+          if (byte !== LF && byte !== CR && !(byte === delimiter && (step === 1 || this.delimits(buffer, at))))
+            break rows;
+        } else {
+          for (; ; at++) {
+            at = findByteOrControl(view, at, delimiters);
+            byte = buffer[at] as number;
+            if (byte === delimiter ? step === 1 || this.delimits(buffer, at) : byte === LF || byte === CR) break;
+          }
+          to = at;
+        }
+        if (column < width) {
+          starts[cell] = from;
+          ends[cell] = to;
+        } else if (to > from) break rows;
+        if (byte !== delimiter) break;
+      }
+      if (at >= limit || at - start > LIMITS.rowBytes || (column + 1 < width && !this.table.pads)) break;
+      if (span > 1 && (column + 1 < width || this.mayJoinRows(buffer, start, at))) break;
+      while (++column < width) {
+        cell += capacity;
+        starts[cell] = ends[cell] = 0;
+      }
+      lines[row] = line;
+      spans[row] = span;
+      textStarts[row] = start;
+      textEnds[row++] = at;
+      line += span;
+      start = at + (byte === CR && buffer[at + 1] === LF ? 2 : 1);
+      // Copying may move the window's bytes, which this loop holds on to.
+      if (doubled.length > 0 && this.undouble(block) !== buffer) break;
+    }
+    doubled.length = 0;
+    block.rows = row;
+    window.at = Math.min(start, end);
+    window.line = line;
+    return row > firstRow;
+  }
+
+  private delimits(buffer: Buffer, at: number): boolean {
+    return startsWith(buffer, at, this.delimiter);
+  }
+
+  /** A regular row ends before this. */
+  private limitIn({ bytes, at, end, position }: TextWindow): number {
+    if (this.specials.length === 0) return end + 1;
+    if (this.nextSpecial.position !== position || this.nextSpecial.at < at) {
+      const found = this.specials.map((byte) => bytes.buffer.subarray(0, end).indexOf(byte, at));
+      this.nextSpecial = { at: Math.min(end + 1, ...found.filter((index) => index >= 0)), position };
+    }
+    return this.nextSpecial.at;
+  }
+
+  /** A field of several lines can be rows between two stray quotes only if it has the delimiters for that. */
+  private mayJoinRows(buffer: Buffer, start: number, end: number): boolean {
+    const { trustsQuotes, width } = this.table;
+    if (trustsQuotes || width === 1) return false;
+    let fields = 1;
+    for (let at = start; at < end; at++) if (buffer[at] === this.delimiter[0]) fields++;
+    return fields >= 2 * width - 1;
+  }
+
+  /** Points the cells that have doubled quotes at copies that have single ones, and gives the block's buffer. */
+  private undouble({ bytes, starts, ends }: Block): Buffer {
+    for (let cell = this.doubled.pop(); cell !== undefined; cell = this.doubled.pop()) {
+      const [start, end] = [starts[cell] as number, ends[cell] as number];
+      bytes.reserve(end - start);
+      const { buffer } = bytes;
+      let to = bytes.used;
+      for (let at = start; at < end; at += buffer[at] === this.quote ? 2 : 1) buffer[to++] = buffer[at] as number;
+      starts[cell] = bytes.used;
+      ends[cell] = bytes.used = to;
+    }
+    return bytes.buffer;
+  }
+}
+
+/** The first place from `from` on that has a byte below 14, such as a line end, or the one that `wanted` has four of. */
+export function findByteOrControl(view: DataView, from: number, wanted: number): number {
+  for (let at = from; ; at += 4) {
+    const word = view.getInt32(at, true);
+    const different = word ^ wanted;
+    const found = (((different - 0x01010101) & ~different) | ((word - 0x0e0e0e0e) & ~word)) & 0x80808080;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
   }
 }

@@ -1,17 +1,21 @@
 import { Hold } from '../model/hold.js';
 import { readText } from './decode.js';
 import { LIMITS, rowTooLong } from './limits.js';
-import type { Line } from './lines.js';
+
+interface Line {
+  line: number;
+  text: string;
+}
 
 /** The text of each element of a file that is one JSON array, with the line where it starts, in batches. */
-export async function* readArrayElements(path: string): AsyncGenerator<Line[]> {
+export async function* readArrayElements(path: string, encoding: string): AsyncGenerator<Line[]> {
   let line = 1;
   let depth = 0;
   let opened = false;
   let inString = false;
   let escaped = false;
   let element: Line | undefined;
-  for await (const text of readText(path)) {
+  for await (const text of readText(path, encoding)) {
     const batch: Line[] = [];
     let start = 0;
     for (let at = 0; at < text.length; at++) {

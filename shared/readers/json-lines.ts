@@ -1,95 +1,227 @@
+import { Bytes, isDigit, lastWord, TextIndex } from '../model/bytes.js';
 import { Hold } from '../model/hold.js';
-import { readBytes } from './bytes.js';
-import type { Row } from './cells.js';
-import { readArrayElements } from './json-array.js';
+import type { Block } from './block.js';
+import { KINDS } from './cells.js';
+import { findByteOrControl } from './delimited.js';
 import { objectMembers } from './json-object.js';
 import { LIMITS } from './limits.js';
-import { type Line, readLines } from './lines.js';
+import type { SourceRow } from './source-row.js';
+import { CR, LF, type Splitter } from './text.js';
 
-/** A blank line has no cells. Neither has a misshapen one, whose `problem` says what is wrong with it. */
-export interface JsonRow extends Row {
-  text: string;
-  problem?: string;
-}
-
-export interface JsonLines {
-  /** Every key in the file, in the order first seen. */
-  header: string[];
-  /** From the top at each call, with a marked cell for each key of the header. */
-  rows(): AsyncIterable<JsonRow[]>;
-}
-
-/** Rows are as wide as the header, so a batch is cut to this many cells however sparse the objects are. */
-const BATCH_CELLS = 200_000;
+const [SPACE, QUOTE, COMMA, MINUS, POINT, ZERO, COLON, BACKSLASH, OPEN, CLOSE] = [
+  32, 34, 44, 45, 46, 48, 58, 92, 123, 125,
+];
+/** The bytes of `true`, `fals` and `null`. */
+const [TRUE, FALS, NULL] = [0x65757274, 0x736c6166, 0x6c6c756e];
 
 /** Comment lines above the first object do not make it CSV. They are misshapen rows, unless the entity skips them. */
 export const looksLikeJson = (start: string): boolean =>
   /^\s*(((#|\/\/|```)[^\n]*\n\s*)*\{\s*["}]|\[\s*(\{|\]\s*$))/.test(start);
 
-/** Reads a UTF-8 file with an object on each line, or one array of objects. It takes a pass to find the keys. */
-export async function openJsonLines(path: string): Promise<JsonLines> {
-  const start = readBytes(path, 4096).toString().trimStart();
-  if (/^\{\s*[\r\n]\s*"/.test(start)) {
-    throw new Hold({ kind: 'spread-json' });
-  }
-  const records = () => (start.startsWith('[') ? readArrayElements(path) : readLines(path));
-  const header = await findKeys(records());
-  const columns = new Map(header.map((key, column) => [key, column]));
-  const batchRows = Math.ceil(BATCH_CELLS / (header.length + 1));
+/** Whether a JSON text is one array, and not an object on each line. */
+export function isJsonArray(start: string): boolean {
+  if (/^\s*\{\s*[\r\n]\s*"/.test(start)) throw new Hold({ kind: 'spread-json' });
+  return /^\s*\[/.test(start);
+}
 
-  function toRow({ line, text }: Line): JsonRow {
-    const members = membersOf(text);
-    if (typeof members === 'string') return { line, text, cells: [], ...(text.trim() && { problem: members }) };
-    const cells = new Array<string>(header.length);
-    for (let at = 0; at < members.length; at += 2) {
-      const key = members[at] as string;
-      const column = header[at / 2] === key ? at / 2 : (columns.get(key) as number);
-      if (cells[column] !== undefined) return { line, text, cells: [], problem: 'the object has the same key twice' };
-      cells[column] = members[at + 1] as string;
-    }
-    for (let column = 0; column < cells.length; column++) cells[column] ??= '';
-    return { line, text, cells };
+/** Puts JSON objects into a block whose columns are the keys that are known so far. */
+export class JsonObjects {
+  /** A key's number is its column. */
+  private readonly keys = new TextIndex();
+  private readonly columns: Map<string, number>;
+  /** For each column, the last object that had its key. */
+  private readonly seenIn: Float64Array;
+  /** For each column, the one whose key came next the last time. The last place has the first key's. */
+  private readonly successors: Int32Array;
+  private objects = 0;
+
+  constructor(header: string[]) {
+    const bytes = new Bytes();
+    // As it stands between quotes, where it needs no escape but those that JSON demands.
+    for (const key of header) this.keys.add(bytes, bytes.addText(JSON.stringify(key).slice(1, -1)), bytes.used);
+    this.columns = new Map(header.map((key, column) => [key, column]));
+    this.seenIn = new Float64Array(header.length);
+    this.successors = new Int32Array(header.length + 1);
   }
 
-  return {
-    header,
-    async *rows() {
-      for await (const batch of records()) {
-        for (let at = 0; at < batch.length; at += batchRows) yield batch.slice(at, at + batchRows).map(toRow);
+  /** Adds the object that the block's bytes have from `start` to `end`, or a misfit if they have anything else. */
+  add(block: Block, line: number, start: number, end: number): void {
+    if (this.addUsual(block, start) === end) block.startRow(line, start, end);
+    else this.addAny(block, line, start, end);
+  }
+
+  /** A splitter for an object on each line. */
+  readonly split: Splitter = (window, block, toLine) => {
+    while (!block.isFull && window.at < window.end && window.line < toLine) {
+      const { at, line } = window;
+      let end = this.addUsual(block, at);
+      const { buffer } = window.bytes;
+      if (buffer[end] === LF || buffer[end] === CR) block.startRow(line, at, end);
+      else {
+        for (end = at; buffer[end] !== LF && buffer[end] !== CR; ) end++;
+        if (end - at <= LIMITS.rowBytes) this.addAny(block, line, at, end);
       }
-    },
+      window.pass(end);
+    }
   };
-}
 
-/** The members of the object, or else what is wrong with the text. */
-function membersOf(text: string): string[] | string {
-  try {
-    return objectMembers(text);
-  } catch (error) {
-    if (error instanceof SyntaxError) return error.message;
-    throw error;
-  }
-}
-
-async function findKeys(records: AsyncIterable<Line[]>): Promise<string[]> {
-  const keys: string[] = [];
-  const seen = new Set<string>();
-  for await (const batch of records) {
-    for (const { line, text } of batch) {
-      const members = membersOf(text);
-      if (typeof members === 'string') continue;
-      for (let at = 0; at < members.length; at += 2) {
-        const key = members[at] as string;
-        if (keys[at / 2] === key || seen.has(key)) continue;
-        // A copy, since a slice would keep its whole piece of the file in memory.
-        keys.push(structuredClone(key));
-        seen.add(keys.at(-1) as string);
-        if (keys.length > LIMITS.columns) throw tooManyKeys(line);
+  /** Fills the next row from a flat object with known keys, and gives where that ends, or -1. This is the hot loop. */
+  private addUsual(block: Block, start: number): number {
+    const { starts, ends, kinds, capacity, width, rows: row, bytes } = block;
+    const { seenIn, successors } = this;
+    const object = ++this.objects;
+    let { buffer, view } = bytes;
+    if (buffer[start] !== OPEN || width === 0) return -1;
+    let at = start;
+    let column = width;
+    let filled = 0;
+    do {
+      if (buffer[++at] === SPACE) at++;
+      if (buffer[at++] !== QUOTE) return -1;
+      const previous = column;
+      column = successors[previous] as number;
+      let length = this.keyAt(view, at, column);
+      if (length < 0 || buffer[at + length] !== QUOTE) {
+        length = findByteOrControl(view, at, 0x22222222) - at;
+        column = buffer[at + length] === QUOTE ? this.keys.find(bytes, at, at + length) : -1;
+        if (column < 0) return -1;
+        successors[previous] = column;
       }
+      at += length + 1;
+      if (seenIn[column] === object || buffer[at++] !== COLON) return -1;
+      seenIn[column] = object;
+      filled++;
+      if (buffer[at] === SPACE) at++;
+
+      const cell = column * capacity + row;
+      const first = buffer[at] as number;
+      let from = at;
+      let to = at;
+      let kind: number = KINDS.text;
+      if (first === QUOTE) {
+        from = ++at;
+        at = endOfPlainString(view, at);
+        to = at++;
+        if (buffer[to] !== QUOTE) {
+          at = this.addEscaped(bytes, from);
+          if (at < 0) return -1;
+          [from, to, buffer, view] = [this.escapedStart, bytes.used, bytes.buffer, bytes.view];
+        }
+      } else if (first === MINUS || isDigit(first)) {
+        kind = KINDS.number;
+        to = at = endOfNumber(buffer, at);
+        if (at < 0) return -1;
+      } else {
+        const word = view.getInt32(at, true);
+        if (word === TRUE || word === NULL) at += 4;
+        else if (word === FALS && buffer[at + 4] === 101) at += 5;
+        else return -1;
+        if (word !== NULL) to = at;
+      }
+      starts[cell] = from;
+      ends[cell] = to;
+      kinds[cell] = kind;
+    } while (buffer[at] === COMMA);
+    if (buffer[at] !== CLOSE) return -1;
+    for (let absent = 0; filled < width; absent++) {
+      if (seenIn[absent] === object) continue;
+      const cell = absent * capacity + row;
+      starts[cell] = ends[cell] = kinds[cell] = 0;
+      filled++;
+    }
+    return at + 1;
+  }
+
+  /** The length of a column's key if the bytes start with it, and else -1. */
+  private keyAt(view: DataView, start: number, column: number): number {
+    const own = this.keys.texts.view;
+    const offset = (this.keys.offsets[column] as number) + 4;
+    const length = own.getInt32(offset - 4, true);
+    let at = 0;
+    // A key has no line end, so the comparison stops within the window.
+    for (; at + 4 <= length; at += 4)
+      if (own.getInt32(offset + at, true) !== view.getInt32(start + at, true)) return -1;
+    return at === length || lastWord(own, offset + at, offset + length) === lastWord(view, start + at, start + length)
+      ? length
+      : -1;
+  }
+
+  private escapedStart = 0;
+
+  /** Appends the value of a string that has escapes, and gives where the string ends, or -1. */
+  private addEscaped(bytes: Bytes, start: number): number {
+    const { buffer } = bytes;
+    let end = start;
+    for (; buffer[end] !== QUOTE; end++) {
+      if (buffer[end] === BACKSLASH) end++;
+      if ((buffer[end] as number) < SPACE) return -1;
+    }
+    try {
+      const text: string = JSON.parse(bytes.text(start - 1, end + 1));
+      if (/\p{Surrogate}/u.test(text)) return -1;
+      this.escapedStart = bytes.addText(text);
+      return end + 1;
+    } catch {
+      return -1;
     }
   }
-  return keys;
+
+  private addAny(block: Block, line: number, start: number, end: number): void {
+    const text = block.bytes.text(start, end);
+    const found = text.trim() === '' ? {} : this.cellsOf(text);
+    if (Array.isArray(found)) block.addRow(line, found, start, end);
+    else block.addMisfit({ line, text, cells: [], ...found });
+  }
+
+  /** An object's cells, or why it has none. */
+  private cellsOf(text: string): string[] | Pick<SourceRow, 'problem' | 'newColumns'> {
+    const notJson = (message: string) => ({ problem: { code: 'not-json', message } });
+    let members: string[];
+    try {
+      members = objectMembers(text);
+    } catch (error) {
+      if (error instanceof SyntaxError) return notJson(error.message);
+      throw error;
+    }
+    const cells: string[] = [];
+    const newColumns: string[] = [];
+    let hasTwins = false;
+    for (let at = 0; at < members.length; at += 2) {
+      const column = this.columns.get(members[at] as string);
+      if (column === undefined) newColumns.push(members[at] as string);
+      else {
+        hasTwins ||= cells[column] !== undefined;
+        cells[column] = members[at + 1] as string;
+      }
+    }
+    if (newColumns.length > 0) return { newColumns };
+    return hasTwins ? notJson('the object has the same key twice') : cells;
+  }
 }
 
-const tooManyKeys = (line: number) =>
-  new Hold({ kind: 'line-over-limit', limit: 'json-keys', most: LIMITS.columns, line });
+/** The first quote, backslash or line end. */
+function endOfPlainString(view: DataView, from: number): number {
+  for (let at = from; ; at += 4) {
+    const word = view.getInt32(at, true);
+    const [quotes, slashes] = [word ^ 0x22222222, word ^ 0x5c5c5c5c];
+    const zeros = ((quotes - 0x01010101) & ~quotes) | ((slashes - 0x01010101) & ~slashes);
+    const found = (zeros | ((word - 0x0e0e0e0e) & ~word)) & 0x80808080;
+    if (found !== 0) return at + ((31 - Math.clz32(found & -found)) >> 3);
+  }
+}
+
+/** -1 if it is not written as JSON demands. */
+function endOfNumber(buffer: Buffer, start: number): number {
+  let at = buffer[start] === MINUS ? start + 1 : start;
+  if (!isDigit(buffer[at])) return -1;
+  if (buffer[at++] !== ZERO) while (isDigit(buffer[at])) at++;
+  if (buffer[at] === POINT) {
+    if (!isDigit(buffer[++at])) return -1;
+    while (isDigit(buffer[at])) at++;
+  }
+  if (((buffer[at] as number) | 32) !== 101) return at;
+  at += buffer[at + 1] === MINUS || buffer[at + 1] === 43 ? 2 : 1;
+  if (!isDigit(buffer[at])) return -1;
+  while (isDigit(buffer[at])) at++;
+  return at;
+}

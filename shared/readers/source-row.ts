@@ -8,18 +8,14 @@ export interface SourceRow {
   readonly line: number;
   /** How many lines it takes. One if left out. */
   readonly span?: number;
-  /** Set if it stands for this many plain rows of one line each, whose text and cells nobody needs. */
-  readonly count?: number;
   /** As in the file, without its line end. */
   readonly text: string;
   readonly cells: string[];
   /** Why it has no cells. */
   readonly problem?: RowProblem;
-  /** It is known to fit its table, and to be neither blank, a comment nor a header. */
-  readonly plain?: boolean;
+  /** The JSON keys, or the columns from 0, in which it has values that its table has no place for yet. */
+  readonly newColumns?: (string | number)[];
 }
-
-export type SourceBatches = AsyncIterable<SourceRow[]>;
 
 export const isBlankCell = (cell: string): boolean => cell === '' || /^[ \t\r\n]+$/.test(cell);
 

@@ -1,11 +1,11 @@
-import { afterLineEnd, type Dialect, type FieldReader, lineEnd, UNCLOSED_QUOTE } from './delimited-fields.js';
+import { type Dialect, type FieldReader, UNCLOSED_QUOTE } from './delimited-fields.js';
 import { extentOf, type RowProblem, type SourceRow } from './source-row.js';
+import { afterLineEnd, lineEnd } from './text.js';
 
-/** What is known of the table once its layout is found. It lets most rows pass without being decoded. */
+/** What is known of the table once its layout is found. */
 export interface KnownTable {
   width: number;
   dataLine: number;
-  headerRows: string[][];
   /** Whether a field that keeps to RFC 4180 is taken as it is, even if it reads like several rows. */
   trustsQuotes?: boolean;
 }
@@ -27,7 +27,7 @@ export function strayQuoteProblem(
 ): RowProblem | undefined {
   if (row.line < table.dataLine) return row.line + row.span > table.dataLine ? UNCLOSED_QUOTE : undefined;
   const fits = (cells: string[]) => cells.length >= table.width && extentOf(cells) <= table.width;
-  if (row.plain || fits(row.cells)) {
+  if (fits(row.cells)) {
     const roomy = !table.trustsQuotes && table.width > 1 && row.text.split(delimiter).length >= 2 * table.width - 1;
     return roomy && row.cells.some((_, index) => holdsRows(row.cells, index, delimiter)) ? JOINED_ROWS : undefined;
   }

@@ -12,10 +12,10 @@ import {
   readNumber,
   scientific,
   toUnits,
-  unitsText,
   withoutOverpunch,
 } from './numbers.js';
 import { cleanText } from './text.js';
+import type { Zone } from './zone.js';
 
 /** How one column writes its values. */
 export interface Style {
@@ -24,11 +24,13 @@ export interface Style {
   currency?: string;
 }
 
-/** A value as text that DuckDB casts exactly (a timestamp is in UTC, or marked), or null, or what is wrong with the cell. */
-export type Reading = string | null | { problem: ProblemCode };
+/** As a Vector holds it. */
+export type Value = string | number | bigint;
 
-/** Starts a timestamp that is still on the clocks of `read.timeZone`. */
-export const LOCAL_TIME = 'L';
+/** A value, or null, or what is wrong with the cell. */
+export type Reading = Value | null | { problem: ProblemCode };
+
+export const isValue = (reading: Reading): reading is Value => typeof reading !== 'object';
 
 export type Family = 'number' | 'date';
 
@@ -47,31 +49,34 @@ const INTEGER_LIMIT = 2n ** 63n;
 const FIRST_INSTANT = Date.parse('0001-01-01T00:00:00Z');
 const LAST_INSTANT = Date.parse('9999-12-31T23:59:59Z');
 
-/** The one full reading of a cell as a type. SQL has only a quick path for common spellings, which must agree with it. */
+/** What a reader needs to know of the file. */
+export interface Surroundings {
+  /** Whether cells carry the marks of readers/cells.ts. */
+  marked?: boolean;
+  assetDate?: string;
+  /** Of `read.timeZone`. Without one, a timestamp that has no offset is in UTC. */
+  zone?: Zone;
+}
+
+/** The one full reading of a cell as a type. The loops of column-reader.ts take common spellings, and must agree with it. */
 export class ValueReader {
   readonly family: Family | undefined;
-  private readonly nulls: Set<string>;
-  private readonly map: Map<string, string | null>;
-  private readonly digits: { precision: number; scale: number } | undefined;
-  private readonly formats: Map<DateOrder, string[]>;
+  readonly digits: { precision: number; scale: number } | undefined;
+  /** The spellings that `nulls` and `map` take out of the ordinary reading, each with what it stands for. */
+  readonly replacements: Map<string, string | null>;
+  private readonly formats: Map<DateOrder, string[]> | undefined;
 
   constructor(
     readonly rules: Rules,
     readonly options: ReadOptions,
-    readonly marked: boolean,
-    readonly assetDate?: string,
+    readonly surroundings: Surroundings = {},
   ) {
-    this.family = familyOf(rules.type);
-    this.nulls = new Set([...options.nulls, ...(rules.nulls ?? [])].map(cleanText));
-    this.map = new Map(Object.entries(rules.map ?? {}).map(([from, to]) => [cleanText(from), to]));
-    this.digits = decimalDigits(rules.type);
-    const { formats } = rules;
-    this.formats = new Map(formats ? DATE_ORDERS.map((order) => [order, formatsInOrder(formats, order)]) : []);
-  }
-
-  /** The spellings that `nulls` and `map` take out of the ordinary reading, each with what it stands for. */
-  get replacements(): Map<string, string | null> {
-    return new Map([...this.map, ...[...this.nulls].map((text) => [text, null] as const)]);
+    const { type, formats, map = {}, nulls = [] } = rules;
+    this.family = familyOf(type);
+    this.digits = decimalDigits(type);
+    const replaced = [...Object.entries(map), ...[...options.nulls, ...nulls].map((text) => [text, null] as const)];
+    this.replacements = new Map(replaced.map(([from, to]) => [cleanText(from), to]));
+    this.formats = formats && new Map(DATE_ORDERS.map((order) => [order, formatsInOrder(formats, order)]));
   }
 
   get keepsSpaces(): boolean {
@@ -85,9 +90,8 @@ export class ValueReader {
   read(cell: string, style: Style): Reading {
     const { mark, text } = this.open(cell);
     if (mark === CELL_MARKS.error) return { problem: 'error-cell' };
-    if (this.nulls.has(text)) return null;
-    const mapped = this.map.get(text);
-    if (mapped !== undefined) return mapped === null ? null : this.constant(mapped);
+    const replacement = this.replacements.get(text);
+    if (replacement !== undefined) return replacement === null ? null : this.constant(replacement);
     if (text === '') return null;
     if (this.rules.type === 'string') return text;
     if (NULLS.test(text)) return null;
@@ -101,8 +105,7 @@ export class ValueReader {
       if (amount.currency && style.currency && amount.currency !== style.currency) return { problem: 'other-currency' };
       return this.fitNumber(amount);
     }
-    const moment =
-      mark === CELL_MARKS.date ? readMoment(text, 'ymd', this.centuryStart) : this.moment(text, style.order);
+    const moment = this.momentIn(cell, style.order);
     if (moment) return this.fitMoment(moment);
     const hasOtherOrder =
       this.hasOrder(text) && DATE_ORDERS.some((other) => other !== style.order && this.moment(text, other));
@@ -118,13 +121,15 @@ export class ValueReader {
       return amount ? this.fitNumber(amount) : { problem: 'not-a-number' };
     }
     const moment = readMoment(text, 'ymd', this.centuryStart) ?? this.moment(text, this.options.dateOrder ?? 'ymd');
-    return moment ? this.fitMoment(moment) : { problem: 'not-a-date' };
+    if (!moment) return { problem: 'not-a-date' };
+    // The dictionary's own time is taken even where the clocks changed.
+    return this.fitMoment({ ...moment, offset: moment.offset ?? this.surroundings.zone?.offsetNear(moment.wallClock) });
   }
 
   /** The text of a cell that a style could apply to: not a typed cell, nor one that `nulls` or `map` take. */
   styledText(cell: string): string | undefined {
     const { mark, text } = this.open(cell);
-    return (mark && mark !== CELL_MARKS.text) || !text || this.nulls.has(text) || this.map.has(text) ? undefined : text;
+    return (mark && mark !== CELL_MARKS.text) || !text || this.replacements.has(text) ? undefined : text;
   }
 
   amount(text: string, mark: DecimalMark): Amount | undefined {
@@ -142,8 +147,14 @@ export class ValueReader {
     return Boolean(this.rules.formats) || !/^\d{4}/.test(text);
   }
 
+  /** A workbook's date cell is a date already, whatever the formats say. */
+  momentIn(cell: string, order: DateOrder): Moment | undefined {
+    const { mark, text } = this.open(cell);
+    return mark === CELL_MARKS.date ? readMoment(text, 'ymd', this.centuryStart) : this.moment(text, order);
+  }
+
   moment(text: string, order: DateOrder): Moment | undefined {
-    const formats = this.formats.get(order);
+    const formats = this.formats?.get(order);
     if (!formats) return readMoment(text, order, this.centuryStart);
     for (const format of formats) {
       const moment = readByFormat(text, format, this.centuryStart);
@@ -155,38 +166,43 @@ export class ValueReader {
   fitNumber(amount: Amount): Reading {
     if (this.rules.type === 'double') {
       const nearest = Number(scientific(amount));
-      return Number.isFinite(nearest) ? String(nearest) : { problem: 'out-of-range' };
+      return Number.isFinite(nearest) ? nearest + 0 : { problem: 'out-of-range' };
     }
     const { precision = 19, scale = 0 } = this.digits ?? {};
     if (amount.digits.length + amount.exponent > precision) return { problem: 'out-of-range' };
     if (decimalsOf(amount) > scale && !this.rules.round) return { problem: 'too-many-decimals' };
-    const units = toUnits(amount, scale);
-    const limit = this.digits ? 10n ** BigInt(precision) : INTEGER_LIMIT;
+    return this.fitUnits(toUnits(amount, scale));
+  }
+
+  fitUnits(units: bigint): Reading {
+    const limit = this.digits ? 10n ** BigInt(this.digits.precision) : INTEGER_LIMIT;
     const fits = units < limit && (this.digits ? units > -limit : units >= -limit);
-    return fits ? unitsText(units, scale) : { problem: 'out-of-range' };
+    return fits ? units : { problem: 'out-of-range' };
   }
 
   private fitMoment({ wallClock, fraction, offset }: Moment): Reading {
     if (this.rules.type === 'date') {
       if (wallClock % DAY_MS !== 0 || fraction) return { problem: 'has-time' };
-      return wallClock > LAST_INSTANT ? { problem: 'out-of-range' } : new Date(wallClock).toISOString().slice(0, 10);
+      return wallClock > LAST_INSTANT ? { problem: 'out-of-range' } : wallClock / DAY_MS;
     }
     if (fraction.length > 6 && !this.rules.round) return { problem: 'too-many-decimals' };
     const micros = Number(fraction.padEnd(6, '0').slice(0, 6)) + (fraction.charAt(6) >= '5' ? 1 : 0);
-    const instant = wallClock - (offset ?? 0) + (micros === 1e6 ? 1000 : 0);
+    const clock = wallClock + (micros === 1e6 ? 1000 : 0);
+    const ahead = offset ?? this.surroundings.zone?.offsetAt(clock) ?? 0;
+    if (typeof ahead === 'string') return { problem: ahead };
+    const instant = clock - ahead;
     if (!(instant >= FIRST_INSTANT && instant <= LAST_INSTANT)) return { problem: 'out-of-range' };
-    const mark = offset === undefined && this.options.timeZone !== 'UTC' ? LOCAL_TIME : '';
-    return `${mark}${new Date(instant).toISOString().slice(0, 19)}.${String(micros % 1e6).padStart(6, '0')}`;
+    return BigInt(instant) * 1000n + BigInt(micros % 1e6);
   }
 
   private open(cell: string): { mark?: string; text: string } {
-    const mark = this.marked && isMarked(cell) ? cell[0] : undefined;
+    const mark = this.surroundings.marked && isMarked(cell) ? cell[0] : undefined;
     const text = mark ? cell.slice(1) : cell;
     return { mark, text: this.keepsSpaces ? text.normalize('NFC') : cleanText(text) };
   }
 }
 
 function readBoolean(text: string): Reading {
-  if (TRUE.test(text)) return 'true';
-  return FALSE.test(text) ? 'false' : { problem: 'not-a-boolean' };
+  if (TRUE.test(text)) return 1;
+  return FALSE.test(text) ? 0 : { problem: 'not-a-boolean' };
 }

@@ -1,28 +1,24 @@
 import { DAY_MS } from '../dictionary/calendar.js';
-import type { Format, ReadOptions } from '../dictionary/entity.js';
+import type { ReadOptions } from '../dictionary/entity.js';
 import { DATE_ORDERS } from './dates.js';
 import { DECIMAL_MARKS, scientific } from './numbers.js';
-import type { Family, Style, ValueReader } from './reader.js';
+import { type Family, isValue, type Style, type ValueReader } from './reader.js';
 
-/** The part of a layout that bears on the style of its numbers. */
-interface Written {
-  format: Format;
-  dialect?: { delimiter: string };
-}
-
-/** What some cells of a column show of its style. Lists of clues from parts of a file merge by concatenation. */
+/** What some cells of a column show of its style. Plain JSON. */
 export interface Clue {
-  column: string;
   /** A letter for each decimal mark or date order: the same for the same value, and `-` where the cell does not read. */
   readings: string;
   currency?: string;
-  /** 0 where the cells were seen but not counted. */
   count: number;
+  /** The first such cell, and where it stands: in which of the file's tables, and there in which line and column. */
   example: string;
+  table?: number;
+  line: number;
+  column?: number;
 }
 
 /** Nothing if the cell says nothing: it reads the same in every style, or in none. */
-export function clueIn(cell: string, reader: ValueReader, count = 0): Clue | undefined {
+export function clueIn(cell: string, reader: ValueReader): Clue | undefined {
   const text = reader.styledText(cell);
   if (!text || !reader.family || (/^-?\d+$/.test(text) && reader.family === 'number')) return undefined;
   let values: (string | undefined)[];
@@ -30,7 +26,7 @@ export function clueIn(cell: string, reader: ValueReader, count = 0): Clue | und
   if (reader.family === 'number') {
     const amounts = DECIMAL_MARKS.map((mark) => reader.amount(text, mark));
     // A value that is bad anyway, such as 12,5 among integers, must not decide how the good ones are read.
-    if (!amounts.some((amount) => amount && typeof reader.fitNumber(amount) === 'string')) return undefined;
+    if (!amounts.some((amount) => amount && isValue(reader.fitNumber(amount)))) return undefined;
     values = amounts.map((amount) => amount && scientific(amount));
     currency = amounts.find(Boolean)?.currency;
   } else {
@@ -40,32 +36,37 @@ export function clueIn(cell: string, reader: ValueReader, count = 0): Clue | und
   }
   if (!currency && values.every((value) => value === values[0])) return undefined;
   const readings = values.map((value) => (value === undefined ? '-' : 'abc'.charAt(values.indexOf(value)))).join('');
-  return { column: reader.rules.name, readings, currency, count, example: cell };
+  return { readings, currency, count: 0, example: cell, line: 0 };
 }
 
-const YEAR_MS = 366 * DAY_MS;
+const YEAR_DAYS = 366;
 
 /**
  * `24/02/13` seldom has its year first, and every `13/02/24` would be in doubt if that reading always counted. It counts
  * where it falls within a year of the asset date, and no further from it than the reading with the day first.
  */
 function likelyYearFirst(text: string, reader: ValueReader, dayFirst: number | undefined): number | undefined {
-  if (reader.rules.formats || !reader.assetDate || dayFirst === undefined) return undefined;
+  const { assetDate } = reader.surroundings;
+  if (reader.rules.formats || !assetDate || dayFirst === undefined) return undefined;
   const yearFirst = reader.moment(text.replace(/^(\d\d)([/.])(\d\d)\2/, '$1-$3-'), 'ymd')?.wallClock;
-  const assetDay = Date.parse(reader.assetDate);
-  const reach = Math.min(YEAR_MS, Math.abs(dayFirst - assetDay));
-  return yearFirst !== undefined && Math.abs(yearFirst - assetDay) <= reach ? yearFirst : undefined;
+  const daysOff = (wallClock: number) => Math.abs(Math.floor(wallClock / DAY_MS) - Date.parse(assetDate) / DAY_MS);
+  return yearFirst !== undefined && daysOff(yearFirst) <= Math.min(YEAR_DAYS, daysOff(dayFirst))
+    ? yearFirst
+    : undefined;
 }
 
+/** The clues of each column, one of each kind. Those of a file's parts are added from the top down. */
 export class Evidence {
   private readonly byColumn = new Map<string, Clue[]>();
 
-  add(clue: Clue | undefined): void {
-    if (!clue) return;
-    const clues = this.of(clue.column);
-    const same = clues.find(({ readings, currency }) => readings === clue.readings && currency === clue.currency);
-    if (same) same.count += clue.count;
-    else this.byColumn.set(clue.column, [...clues, { ...clue }]);
+  add(column: string, found: Clue[]): void {
+    const clues = this.of(column);
+    this.byColumn.set(column, clues);
+    for (const clue of found.toSorted((a, b) => a.line - b.line || (a.column ?? 0) - (b.column ?? 0))) {
+      const same = clues.find(({ readings, currency }) => readings === clue.readings && currency === clue.currency);
+      if (same) same.count += clue.count;
+      else clues.push({ ...clue });
+    }
   }
 
   of(column: string): Clue[] {
@@ -76,10 +77,8 @@ export class Evidence {
 export interface Choice {
   family: Family;
   style: Style;
-  /** False while nothing has shown the style, so that only cells which read the same in any style may be taken quickly. */
+  /** False if nothing has shown the style, and so no value depends on it. */
   settled: boolean;
-  /** Cells disagree, and counts decide which of them are bad. */
-  contested: boolean;
   /** A cell that reads two ways with nothing to say which, and cells of the column that contradict each other. */
   ambiguity?: { clue: Clue; conflict: Clue[] };
 }
@@ -90,15 +89,10 @@ export interface StyleHints {
   presumePoint: boolean;
 }
 
-export const presumesPoint = ({ format, dialect }: Written): boolean =>
-  format === 'jsonl' || dialect?.delimiter === ',';
-
 /** Whether a cell that no column's evidence covers, such as an expression's text, would need a guess at its style. */
-export function needsGuess(cell: string, reader: ValueReader, layout: Written): boolean {
-  const { family, options } = reader;
-  if (!family || (family === 'date' ? options.dateOrder : options.decimal || presumesPoint(layout))) return false;
+export function readsTwoWays(cell: string, reader: ValueReader): boolean {
   const clue = clueIn(cell, reader);
-  return clue !== undefined && differs(clue, candidatesOf(family));
+  return clue !== undefined && reader.family !== undefined && differs(clue, candidatesOf(reader.family));
 }
 
 const reads = (clue: Clue, candidate: number) => clue.readings[candidate] !== '-';
@@ -141,7 +135,7 @@ function choose(family: Family, own: Clue[], fileWide: Clue[], hints: StyleHints
     order: (family === 'date' && DATE_ORDERS[candidate]) || 'dmy',
     currency: commonest(currencies, own, (clue, currency) => clue.currency === currency),
   };
-  return { family, style, ...verdict, contested: verdict.contested || currencies.length > 1 };
+  return { family, style, ...verdict };
 }
 
 function chooseCandidate(
@@ -150,7 +144,7 @@ function chooseCandidate(
   fileWide: Clue[],
   { options, presumePoint }: StyleHints,
 ): { candidate?: number } & Omit<Choice, 'family' | 'style'> {
-  const settledOn = (candidate?: number) => ({ candidate, settled: true, contested: false });
+  const settledOn = (candidate?: number) => ({ candidate, settled: true });
   if (family === 'number' && options.decimal) return settledOn(DECIMAL_MARKS.indexOf(options.decimal));
   if (family === 'date' && options.dateOrder) return settledOn(DATE_ORDERS.indexOf(options.dateOrder));
 
@@ -163,7 +157,6 @@ function chooseCandidate(
     return {
       candidate: commonest(all, own, reads),
       settled: true,
-      contested: true,
       ambiguity: clue && { clue, conflict },
     };
   }
@@ -177,5 +170,5 @@ function chooseCandidate(
   if (shown.length === 1) return settledOn(shown[0]);
   if (family === 'number' && presumePoint) return settledOn(0);
   const clue = own.find((each) => differs(each, open));
-  return { candidate: open[0], settled: false, contested: false, ambiguity: clue && { clue, conflict: [] } };
+  return { candidate: open[0], settled: false, ambiguity: clue && { clue, conflict: [] } };
 }

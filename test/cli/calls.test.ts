@@ -100,7 +100,7 @@ test('SQL may open with a comment', () => {
   expect(cliWorkspace(ORDERS).query('-- One row\nSELECT 1 AS n')).toEqual([{ n: 1 }]);
 });
 
-test('a local run loads no part of the AWS SDK', () => {
+test('a local run loads no part of the AWS SDK, nor DuckDB for an entity with no SQL', () => {
   const { folder } = cliWorkspace({ ...ORDERS, 'landing/acme/orders/o_2024-03-01.csv': 'id,part\n1,bolt\n' });
   const coverage = scratchFolder();
   expect(landfall(['run'], { cwd: folder, env: { NODE_V8_COVERAGE: coverage } }).status).toBe(0);
@@ -110,6 +110,6 @@ test('a local run loads no part of the AWS SDK', () => {
   const code = scripts
     .filter(({ url }) => url.startsWith('file:'))
     .map(({ url }) => readFileSync(new URL(url), 'utf8'));
-  expect(code.some((text) => text.includes('// node_modules/@duckdb/'))).toBe(true);
-  expect(code.some((text) => /\/\/ node_modules\/@(aws-sdk|smithy)\//.test(text))).toBe(false);
+  expect(code.some((text) => text.includes('// node_modules/commander/'))).toBe(true);
+  expect(code.some((text) => /\/\/ node_modules\/@(aws-sdk|smithy|duckdb)\//.test(text))).toBe(false);
 });

@@ -40,8 +40,8 @@ describe('bad rows', () => {
     expect(rejects.map(({ line, attribute, value }) => [line, attribute, value])).toEqual([
       ['3', 'day', '2024-02-31'],
       ['3', 'amount', 'ten'],
-      ['8', 'amount', 'eleven'],
       ['6', null, null],
+      ['8', 'amount', 'eleven'],
     ]);
     expect(rejects[0]).toMatchObject({
       raw: '3,"two\nlines",2024-02-31,ten',

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_READ } from '../../shared/dictionary/entity.js';
+import { printValue } from '../../shared/model/print.js';
 import { ValueReader } from '../../shared/values/reader.js';
 import { readCells } from './support.js';
 
@@ -159,25 +160,14 @@ test.each([
       .sample(edits, { seed: Number(process.env.SEED ?? 7), numRuns: 400 * Number(process.env.RUNS ?? 1) })
       .map((changes) => mutate(common, changes));
     const cells = [...Array(64).fill(common), ...damaged];
-    const reader = new ValueReader({ name: 'v', type }, DEFAULT_READ, false);
-    const comparable = (text) => {
-      if (text === null || text.startsWith('!')) return text;
-      if (type === 'double') return Number(text) + 0;
-      return type === 'timestamp'
-        ? text
-            .replace('T', ' ')
-            .replace(/\+00$/, '')
-            .replace(/(\.\d*?)0*$/, '$1')
-            .replace(/\.$/, '')
-        : text;
-    };
+    const reader = new ValueReader({ name: 'v', type }, DEFAULT_READ);
     const expected = cells
       .map((cell) => reader.read(cell, { decimal, order: 'dmy' }))
-      .map((reading) => (reading?.problem ? `!${reading.problem}` : reading));
+      .map((reading) =>
+        reading?.problem ? `!${reading.problem}` : reading === null ? null : printValue(reading, type),
+      );
     const values = await readCells(`"${type}"`, cells, { read: `{ decimal: "${decimal}", dateOrder: dmy }` });
-    const differing = cells
-      .map((cell, at) => [cell, comparable(values[at]), comparable(expected[at])])
-      .filter(([, a, b]) => a !== b);
+    const differing = cells.map((cell, at) => [cell, values[at], expected[at]]).filter(([, a, b]) => a !== b);
     expect(differing).toEqual([]);
   },
 );

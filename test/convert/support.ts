@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { afterAll } from 'vitest';
 import { convertFile } from '../../shared/convert/convert.js';
+import type { Cutting } from '../../shared/convert/threads.js';
 import { Engine } from '../../shared/engine/engine.js';
 import { pathList } from '../../shared/engine/sql.js';
 import { entityFrom } from '../support/entity.js';
@@ -11,7 +12,12 @@ afterAll(() => engine.close());
 export const HASH_KEY = Buffer.from('a key that only the tests know');
 
 /** Converts one file. `rows` has the table's own columns as text, `full` every column by name. */
-export function convert(yaml: string, content: string | Uint8Array, captures: Record<string, string> = {}) {
+export function convert(
+  yaml: string,
+  content: string | Uint8Array,
+  captures: Record<string, string> = {},
+  cutting?: Cutting,
+) {
   return engine.session(async (session) => {
     const path = session.path('delivered');
     writeFileSync(path, content);
@@ -27,6 +33,7 @@ export function convert(yaml: string, content: string | Uint8Array, captures: Re
       entity: entityFrom(yaml),
       asset,
       hashKey: async () => HASH_KEY,
+      cutting,
     });
     const read = async (files) =>
       files?.length

@@ -127,7 +127,7 @@ test('a start that seemed to fail is made again, and the file loads once', async
 
 test('a held file heals from the archive, also if the fix comes while it is being judged', async () => {
   const workspace = await handedOver(orders('nr,count'));
-  const { execution } = await workspace.takeSteps(undefined, 'openLargeFile');
+  const { execution } = await workspace.takeSteps(undefined, 'storeAsText');
   workspace.define('attributes: { id: { type: integer, aliases: [nr] }, qty: { type: integer, aliases: [count] } }');
   await workspace.run();
   await workspace.takeSteps(execution);

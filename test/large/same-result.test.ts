@@ -34,25 +34,30 @@ test('any file comes out of its parts as it does from one worker', async () => {
   expect([...statuses].sort()).toEqual(['held', 'loaded']);
 });
 
-test('parts that go straight to DuckDB keep their lines, filled cells and totals', async () => {
+test('parts keep their lines, filled cells and totals', async () => {
   const yaml = `{ badRows: reject, attributes: { id: integer, region: { type: string, fillDown: true }, qty: integer, note: string } }`;
   const row = (index) =>
     `${index % 9000 === 8999 ? 'x' : index},${index === 3 ? 'North' : ''},2,"${index === 15_000 ? 'a\nb' : 'n'.repeat(60)}"`;
   const result = await loadBothWays(yaml, `id,region,qty,note\n${lines(20_000, row)}Total,,40000,\n`, 300_000);
-  expect(result.jobs('convertPart')).toBe(5);
+  // All but the first are read again, with the cell that fills down into them.
+  expect(result.jobs('convertPart')).toBe(5 + 4);
   expect(result.rejects.map(({ line }) => line)).toEqual(['9001', '18002']);
   expect(result.rows.at(-1)).toMatchObject({ id: '19999', region: 'North' });
   expect(result.findings.tables[0].skipped).toMatchObject([{ line: 20_003, reason: 'totals' }]);
 });
 
 test('a wrong guess of where a row starts is made again, even if the reading never falls into step', async () => {
-  const result = await loadBothWays(
-    'attributes: { id: integer, note: string }',
-    `id,note\n${lines(30_000, (id) => `${id},"\n"`)}`,
-    45_001,
-  );
+  const text = `id,note\n${lines(30_000, (id) => `${id},"\n"`)}`;
+  const result = await loadBothWays(`attributes: { id: integer, note: string }\nread: { quote: '"' }`, text, 45_001);
   expect(result.outcome.rows.loaded).toBe(30_000);
-  expect(result.jobs('findStretch')).toBeGreaterThan(result.jobs('convertPart'));
+  expect(result.jobs('convertPart')).toBeGreaterThan(Math.ceil(text.length / 45_001));
+});
+
+test('JSON Lines are split, and a key that only the last part has is a column of all', async () => {
+  const text = lines(300, (id) => JSON.stringify({ id, ...(id === 290 && { day: '2024-03-01', note: 'late' }) }));
+  const { rows, jobs } = await loadBothWays('attributes: { id: integer, day: date }', text, 700);
+  expect(rows[290]).toMatchObject({ day: '2024-03-01', _extra: '{"note":"late"}' });
+  expect(jobs('convertPart')).toBeGreaterThan(4);
 });
 
 const DAYS = 'attributes: { id: integer, day: date }';
@@ -81,10 +86,11 @@ test.each([
   expect((await loadBothWays(`${DAYS}\nbadRows: reject\nmaxBadRows: ${most}`, text, 900)).outcome.status).toBe(status);
 });
 
-test('subtotals and a second table are seen to by one worker', async () => {
+test('subtotals and a second table are found across parts', async () => {
   const block = (from) => `${lines(100, (id) => `${from + id},item,2.50`)}Subtotal,,250.00\n`;
   const yaml = 'attributes: { id: integer, item: string, amount: "decimal(9,2)" }\nbadRows: reject\nmaxBadRows: 100%';
   const summed = await loadBothWays(yaml, `id,item,amount\n${[0, 100, 200].map(block).join('')}`, 700);
+  expect(summed.jobs('convertPart')).toBe(6);
   expect(summed.outcome.rows).toMatchObject({ loaded: 300, rejected: 0 });
 
   const table = lines(150, (id) => `${id},item,2.50`);
@@ -124,7 +130,7 @@ test('fixed width, unpivot and protected values', async () => {
 });
 
 test.each([
-  ['JSON Lines', lines(100, (id) => `{"id":${id},"day":"2024-03-01"}`), 'loaded'],
+  ['a JSON array', JSON.stringify(Array.from({ length: 100 }, (_, id) => ({ id, day: '2024-03-01' }))), 'loaded'],
   ['a gzip within a gzip', gzipSync(gzipSync(`id,day\n${lines(900, (id) => `${id},2024-03-01`)}`)), 'loaded'],
   ['a gzip that is cut short', gzipSync(`id,day\n${lines(900, (id) => `${id},2024-03-01`)}`).subarray(0, -9), 'held'],
   ['a PDF', `%PDF-1.4\n${'x'.repeat(2000)}`, 'held'],

@@ -3,8 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { convertFile } from '../../shared/convert/convert.js';
 import { pathList } from '../../shared/engine/sql.js';
-import { rowsOf } from '../../shared/readers/delimited.js';
-import { Tokenizer } from '../../shared/readers/delimited-tokenizer.js';
+import { Tokenizer } from '../../shared/readers/delimited.js';
 import { entityFrom } from '../support/entity.js';
 import { bytesOf, csvOf, entityFor, mutated, mutations, randomFile } from './random-files.js';
 import { engine, fileIn, read } from './support.js';
@@ -39,7 +38,7 @@ test('the tokenizer agrees with csv-parse on well-formed files', () => {
     const dialect = { delimiter: file.delimiter, quote: '"', escape: file.quoting === 'backslash' ? '\\' : '"' };
     const bytes = Buffer.from(csvOf(file));
     const expected = parse(bytes, { ...dialect, relax_column_count: true, record_delimiter: file.newline });
-    expect(rowsOf(new Tokenizer(dialect), bytes, 1, true).map(({ cells }) => cells)).toEqual(expected);
+    expect(new Tokenizer(dialect).rows(bytes, 1, true).map(({ cells }) => cells)).toEqual(expected);
   });
   fc.assert(property, { ...options, numRuns: 10 * RUNS });
 });

@@ -1,7 +1,9 @@
 import { writeFileSync } from 'node:fs';
 import { afterAll } from 'vitest';
+import { readCellRows } from '../../shared/convert/cell-rows.js';
+import { openPasses } from '../../shared/convert/convert.js';
+import { withAllColumns } from '../../shared/convert/pass.js';
 import { Engine } from '../../shared/engine/engine.js';
-import { openTables } from '../../shared/layout/open.js';
 import { Hold } from '../../shared/model/hold.js';
 import { entityFrom } from '../support/entity.js';
 
@@ -16,46 +18,33 @@ export function fileIn(session, body) {
   return path;
 }
 
-/** All that a scan says, as plain values. */
-export async function contentsOf(session, scan) {
-  const all = async (sql) => (await session.connection.runAndReadAll(sql)).getRowsJson();
-  const rows = (await all(`FROM ${scan.rows}`)).map((cells) => cells.map((cell) => cell ?? ''));
-  const starts = new Map((await all(`FROM ${await scan.lines()}`)).map((entry) => entry.map(Number)));
-  let line = 0;
-  const misshapen = scan.misshapen ? await all(`SELECT line::INT, code, raw FROM ${scan.misshapen.rows}`) : [];
-  return {
-    rows,
-    lines: rows.map((_, ordinal) => {
-      line = starts.get(ordinal) ?? line + 1;
-      return line;
-    }),
-    misshapen,
-    skipped: scan.skipped.map(({ line, count, reason }) => [line, count, reason]),
-    footer: scan.footer,
-    trailer: scan.trailer,
-  };
-}
-
-export function readAll(body, yaml?) {
+/** All that the pass says of each of a file's tables, as plain values. */
+export function readAll(body, yaml?, cutting?) {
   return engine.session(async (session) => {
-    const tables = await openTables(session, fileIn(session, body), yaml === undefined ? undefined : entityFrom(yaml));
-    const read = [];
-    for (const table of tables) {
-      const scans = [];
-      const contents = await table.read((scan) => {
-        scans.push(scan.rows);
-        return contentsOf(session, scan);
+    const entity = yaml === undefined ? undefined : entityFrom(yaml);
+    const tables = [];
+    for (const pass of await openPasses(session, fileIn(session, body), entity, { cutting })) {
+      const { outputs, skipped, ending } = await withAllColumns(() => pass.run({ kind: 'cells', keptRows: Infinity }));
+      const rows = [];
+      for await (const batch of readCellRows(outputs)) rows.push(...batch);
+      tables.push({
+        ...pass.table.layout,
+        rows: rows.map(({ cells }) => cells),
+        lines: rows.map(({ line }) => line),
+        misshapen: outputs.flatMap(({ misshapen }) => misshapen.map(({ line, code, text }) => [line, code, text])),
+        skipped: skipped.map(({ line, count, reason }) => [line, count, reason]),
+        footer: ending.footer,
+        trailer: ending.trailer,
       });
-      read.push({ ...table.layout, ...contents, sample: table.sample, scans });
     }
-    return read;
+    return tables;
   });
 }
 
 /** The file's first table, or its hold. */
-export async function read(body, yaml?) {
+export async function read(body, yaml?, cutting?) {
   try {
-    return (await readAll(body, yaml))[0];
+    return (await readAll(body, yaml, cutting))[0];
   } catch (error) {
     if (!(error instanceof Hold)) throw error;
     return { code: error.code, message: error.message };

@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { CHUNK_BYTES } from '../../shared/readers/bytes.js';
 import { textCell } from '../../shared/readers/cells.js';
 import { decodeFile, encodingOf } from '../../shared/readers/decode.js';
-import { fixedWidthSplitter } from '../../shared/readers/fixed-width.js';
-import { looksLikeJson, openJsonLines } from '../../shared/readers/json-lines.js';
-import { readLines } from '../../shared/readers/lines.js';
-import { collect, fileOf, number, orHold } from './files.js';
+import { lineCutter } from '../../shared/readers/fixed-width.js';
+import { looksLikeJson } from '../../shared/readers/json-lines.js';
+import { read as readTable } from '../layout/support.js';
+import { fileOf, number, orHold } from './files.js';
 
 async function decoded(body, declared) {
   const path = fileOf(body);
@@ -25,11 +24,15 @@ test('bad bytes are held with their line', async () => {
   expect(await orHold(decoded(body, 'utf-8'))).toMatch(/^bad-encoding: line 100001 .*read\.encoding/);
 });
 
-test('lines end in any way, also between chunks, and have a limit', async () => {
-  const long = 'x'.repeat(CHUNK_BYTES - 1);
-  const lines = await collect(readLines(fileOf(`${long}\r\na\rb\n\nc`)));
-  expect(lines).toEqual([long, 'a', 'b', '', 'c'].map((text, n) => ({ line: n + 1, text })));
-  expect(await orHold(collect(readLines(fileOf('x'.repeat(2 ** 24 + 1)))))).toMatch(/^too-large: line 1 /);
+test('lines end in any way, also between two reads, and have a limit', async () => {
+  const yaml = 'read: { header: none }\nattributes: { text: string }';
+  for (const length of [62, 63, 64]) {
+    const long = 'x'.repeat(length);
+    const table = await readTable(`${long}\r\na\rb\n\nc`, yaml, { blockSize: { rows: 9, cells: 9, bytes: 64 } });
+    expect(table).toMatchObject({ rows: [[long], ['a'], ['b'], ['c']], lines: [1, 2, 3, 5] });
+  }
+  const tooLong = await readTable('x'.repeat(2 ** 24 + 1), yaml);
+  expect(tooLong).toMatchObject({ code: 'too-large', message: expect.stringMatching(/^line 1 /) });
 });
 
 test.each([
@@ -39,7 +42,7 @@ test.each([
   ['ab123 x', ['ab', '123', ' x']],
 ])('fixed width cuts %j by characters', (line, cells) => {
   expect(
-    fixedWidthSplitter([
+    lineCutter([
       [1, 2],
       [3, 5],
     ])(line),
@@ -48,8 +51,8 @@ test.each([
 
 describe('JSON Lines', () => {
   async function read(text) {
-    const { header, rows } = await openJsonLines(fileOf(text));
-    return { header, rows: (await collect(rows())).map((row) => row.problem ?? row.cells) };
+    const { code, message, header, rows, misshapen } = await readTable(text, 'read: { format: jsonl }');
+    return code ? `${code}: ${message}` : { header, rows, misshapen: misshapen.map(([line, cause]) => [line, cause]) };
   }
 
   test('is told from CSV, also below a comment', () => {
@@ -61,7 +64,11 @@ describe('JSON Lines', () => {
     const text = '{"b":40000000000000000001,"2":null}\n\n{"__proto__":{"x": [1.10, "}"]},"b":true}\n';
     expect(await read(text)).toEqual({
       header: ['b', '2', '__proto__'],
-      rows: [[number('40000000000000000001'), '', ''], [], ['true', '', '{"x": [1.10, "}"]}']],
+      rows: [
+        [number('40000000000000000001'), '', ''],
+        ['true', '', '{"x": [1.10, "}"]}'],
+      ],
+      misshapen: [],
     });
   });
 
@@ -75,22 +82,28 @@ describe('JSON Lines', () => {
     '{"a":[1,]}',
     '{"a":"\\ud800"}',
   ])('finds %s misshapen', async (line) =>
-    expect((await read(`{"a":1}\n${line}\n`)).rows).toEqual([[number(1)], expect.any(String)]),
+    expect(await read(`{"a":1}\n${line}\n`)).toMatchObject({ rows: [[number(1)]], misshapen: [[2, 'not-json']] }),
   );
 
   test.each(['[{"a":1},', '[{"a":1}]\n[{"a":2}]', '{\n  "rows": []\n}'])('holds %j', async (text) => {
-    expect(await orHold(read(text))).toMatch(/^unreadable: .*one object on each line/);
+    expect(await read(text)).toMatch(/^unreadable: .*one object on each line/);
   });
 
   test('objects come back from lines and from an array', async () => {
     const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string({ unit: fc.constantFrom(...'\\"{}[],\n\u0001') }));
-    const objects = fc.array(fc.dictionary(text, fc.oneof(text, fc.integer()), { maxKeys: 4 }), { minLength: 1 });
+    const objects = fc
+      .array(fc.dictionary(text, fc.oneof(text, fc.integer()), { maxKeys: 4 }), { minLength: 1 })
+      .filter((list) => list.some((object) => Object.keys(object).length > 0));
     const cellOf = (value) => (typeof value === 'number' ? number(value) : textCell(value));
     const property = fc.asyncProperty(objects, async (list) => {
       const header = [...new Set(list.flatMap(Object.keys))];
       const rows = list.map((object) => header.map((key) => (Object.hasOwn(object, key) ? cellOf(object[key]) : '')));
-      expect(await read(list.map((object) => JSON.stringify(object)).join('\r\n'))).toEqual({ header, rows });
-      expect(await read(JSON.stringify(list, null, 2))).toEqual({ header, rows });
+      expect(await read(list.map((object) => JSON.stringify(object)).join('\r\n'))).toEqual({
+        header,
+        rows,
+        misshapen: [],
+      });
+      expect(await read(JSON.stringify(list, null, 2))).toEqual({ header, rows, misshapen: [] });
     });
     await fc.assert(property, { seed: 7, numRuns: 60 });
   });

@@ -1,5 +1,4 @@
 import type { Findings } from '../../convert/conversion.js';
-import type { Session } from '../../engine/engine.js';
 import type { ColumnType } from '../../model/column.js';
 import type { Hold } from '../../model/hold.js';
 
@@ -26,17 +25,4 @@ export const noFindings = (): Findings => ({ tables: [], problems: [], badRows: 
 
 export function heldPreview({ code, message, cause }: Hold, findings = noFindings()): Omit<Preview, 'file'> {
   return { hold: { code, message, cause }, notes: [], findings, header: null, rows: (async function* () {})() };
-}
-
-/** The rows of queries of text columns, one query after another. A limit of 0 is none. */
-export async function* streamRows(session: Session, queries: string[], limit: number): AsyncGenerator<Cells[]> {
-  let left = limit || Number.POSITIVE_INFINITY;
-  for (const query of queries) {
-    if (left === 0) return;
-    const result = await session.connection.stream(limit ? `${query} LIMIT ${left}` : query);
-    for await (const rows of result.yieldRows()) {
-      left -= rows.length;
-      yield rows as Cells[];
-    }
-  }
 }

@@ -1,3 +1,4 @@
+import { HIDDEN } from '../../convert/privacy.js';
 import { localRelation } from '../../delta/relation.js';
 import type { Entity } from '../../dictionary/entity.js';
 import type { Session } from '../../engine/engine.js';
@@ -8,8 +9,7 @@ import { draftEntity } from '../../infer/entity.js';
 import type { LocalFile } from '../../infer/local-files.js';
 import { nameFor, tryFile } from '../../infer/trial.js';
 import { type Column, SYSTEM_COLUMNS } from '../../model/column.js';
-import { HIDDEN } from '../../plan/secrecy.js';
-import { heldPreview, type Preview, streamRows } from './shown.js';
+import { type Cells, heldPreview, type Preview } from './shown.js';
 
 async function drafted(session: Session, file: LocalFile): Promise<{ entity: Entity; notes: string[] }> {
   const draft = await draftEntity(session, [file]);
@@ -29,7 +29,7 @@ export async function typedPreview(
   if (given && naming.hold) notes.push(`Under this name it would be held: ${naming.hold.message}`);
   if (given && naming.ignored) notes.push(`Under this name it would be ignored: ${naming.ignored}.`);
   const assetDate = given || entity.assetDate === 'key' ? naming.assetDate : undefined;
-  const conversion = await tryFile(session, entity, file, naming);
+  const conversion = await tryFile(session, entity, file, naming, limit || Infinity);
   const { findings } = conversion;
   // A draft's questions would only repeat the hold.
   if (conversion.hold) return { ...heldPreview(conversion.hold, findings), notes: given ? notes : [], assetDate };
@@ -45,13 +45,17 @@ export async function typedPreview(
     secrets.has(column.name) ? literal(HIDDEN) : asText(identifier(column.name), column),
   );
   const paths = conversion.files.map(({ path }) => path);
-  const queries = columns.length > 0 ? [`SELECT ${values} FROM ${localRelation(columns, paths)}`] : [];
+  async function* rows() {
+    if (columns.length === 0) return;
+    const query = `SELECT ${values} FROM ${localRelation(columns, paths)}${limit ? ` LIMIT ${limit}` : ''}`;
+    yield* (await (await session.connect()).stream(query)).yieldRows() as AsyncIterable<Cells[]>;
+  }
   return {
     notes,
     assetDate,
     findings,
     header: columns.map(({ name }) => name),
     types: columns.map(({ type }) => type),
-    rows: streamRows(session, queries, limit),
+    rows: rows(),
   };
 }

@@ -1,6 +1,7 @@
+import type { Span } from '../../convert/pass.js';
 import { ContentHash, originalKey } from '../../ledger/archive.js';
 import { MissingObject } from '../../stores/object-store.js';
-import type { Load, Span } from './load.js';
+import type { Load } from './load.js';
 
 /** Copies the original to the archive within the store, and gives its size. Undefined if it is in neither place. */
 export async function archiveByCopy({ runtime: { lake, landing }, asset }: Load): Promise<number | undefined> {

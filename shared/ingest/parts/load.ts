@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import type { Job, Part, PartResult } from '../../convert/part.js';
+import type { Span } from '../../convert/pass.js';
 import type { Asset } from '../../ledger/asset.js';
+import type { TextExtent } from '../../readers/text.js';
 import type { Destination, Route } from '../../routing/route-types.js';
 import type { LargeFiles, Runtime } from '../runtime.js';
 
@@ -20,6 +23,34 @@ export interface Load extends LoadTerms {
 /** A load whose key leads to a table. */
 export type RoutedLoad = Load & { route: Destination };
 
+/** Text in the lake that any worker can read any span of: the archived original, or else pieces made from it. */
+export interface StoredText {
+  size: number;
+  encoding: string;
+  pieceBytes?: number;
+}
+
+/** For each kind of job: what all the jobs of a round share, each one's own item, and its result. All are plain JSON. */
+export interface Jobs {
+  archiveByCopy: { shared: null; item: null; result: number | undefined };
+  hashBlocks: { shared: null; item: Span; result: string[] };
+  storeAsText: { shared: number; item: null; result: { stored: StoredText; encoding: string; gzip: boolean } };
+  countPartLines: { shared: StoredText; item: Span; result: number };
+  convertPart: { shared: { stored: StoredText; text: TextExtent; job: Job }; item: Part; result: PartResult };
+}
+
+export type JobKind = keyof Jobs;
+
+/** Those who do the jobs of a load. */
+export interface Workers {
+  /** Does one job for each item. If jobs throw a Hold, it throws the first item's. */
+  map<Kind extends JobKind>(
+    kind: Kind,
+    shared: Jobs[Kind]['shared'],
+    items: Jobs[Kind]['item'][],
+  ): Promise<Jobs[Kind]['result'][]>;
+}
+
 /** A larger file has larger parts. A dozen rounds of this many jobs stay below 3,000 durable operations. */
 export const MOST_PARTS = 200;
 
@@ -37,12 +68,6 @@ export async function clearScratch({ lake }: Runtime, load: string): Promise<voi
   const keys: string[] = [];
   for await (const { key } of lake.list(scratchKey(load))) keys.push(key);
   await lake.delete(keys);
-}
-
-/** `end` is not included. */
-export interface Span {
-  start: number;
-  end: number;
 }
 
 /** Cuts the bytes from 0 to `size` into spans that start at multiples of `unit`. */

@@ -1,4 +1,4 @@
-import { NeedsWholeFile } from '../../layout/tidy-table.js';
+import { NeedsWholeFile } from '../../layout/open.js';
 import { BLOCK_BYTES, hashOfBlocks } from '../../ledger/archive.js';
 import type { Asset, Precedence } from '../../ledger/asset.js';
 import { Hold } from '../../model/hold.js';
@@ -7,12 +7,12 @@ import { checkOriginal } from '../original.js';
 import { type Prepared, storeConversion } from '../prepare.js';
 import type { Runtime } from '../runtime.js';
 import { heldVerdict, routedVerdict } from '../verdict.js';
-import { convertInParts } from './convert-parts.js';
+import { convertInParts } from './convert.js';
 import { isLarge } from './hand-over.js';
-import { type Workers, workingAlone } from './jobs.js';
-import { clearScratch, type Load, MOST_PARTS, newLoad, spansOf } from './load.js';
+import { workingAlone } from './jobs.js';
+import { clearScratch, type Load, MOST_PARTS, newLoad, spansOf, type Workers } from './load.js';
 
-/** A part of 1 GiB, its tidied copy and its Parquet fit on a worker's disk several times over. */
+/** The Parquet and the rejects of a part of 1 GiB fit on a worker's disk several times over. */
 const MOST_BYTES = MOST_PARTS * 2 ** 30;
 const DISK_BYTES = 10 * 2 ** 30;
 

@@ -1,10 +1,10 @@
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
-import { NeedsWholeFile } from '../../layout/tidy-table.js';
+import { NeedsWholeFile } from '../../layout/open.js';
 import { type Cause, Hold } from '../../model/hold.js';
 import { readJson, STORE_CALLS } from '../../stores/object-store.js';
-import { doJob, type JobKind, type Workers } from './jobs.js';
-import { type Load, scratchKey } from './load.js';
+import { doJob } from './jobs.js';
+import { type JobKind, type Load, scratchKey, type Workers } from './load.js';
 
 /** Jobs that can run side by side. It names them and no more, so it holds nothing of the file. */
 export interface Round {
