@@ -4,7 +4,7 @@ import { Bytes } from '../model/bytes.js';
 import type { FirstProblem } from '../model/hold.js';
 import type { Problem } from '../model/outcome.js';
 import { cellProblem, type ProblemCode, problemOf, withAdvice, wordingOf } from '../model/problems.js';
-import { NULL, Vector } from '../model/vector.js';
+import { State, Vector } from '../model/vector.js';
 import { placeText } from '../model/wording.js';
 import type { ParquetWriter } from '../parquet/writer.js';
 import { protectsAny } from '../plan/columns.js';
@@ -189,7 +189,7 @@ export class BadRows {
   private isAlien(values: SlotValues, row: number): boolean {
     return values.slot.rules.type === 'string'
       ? values.problemIn(row) > 0
-      : (values.vector.states[row] as number) > NULL;
+      : (values.vector.states[row] as number) > State.null;
   }
 
   /** The text that a slot read, as it may be shown. */
@@ -280,7 +280,7 @@ class Rejects {
     const set = (vector: Vector, text: string | null, twin = -1) => {
       vector.reserve(this.count);
       if (twin >= 0) vector.copy(twin, row);
-      else if (text === null) vector.states[row] = NULL;
+      else if (text === null) vector.states[row] = State.null;
       else vector.setText(row, text);
     };
     this.lines.reserve(this.count);

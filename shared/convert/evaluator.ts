@@ -4,7 +4,7 @@ import { type Layout, presumesPoint } from '../layout/layout.js';
 import { Bytes, grown } from '../model/bytes.js';
 import { printValue } from '../model/print.js';
 import { stateOf } from '../model/problems.js';
-import { NULL, VALUE, Vector } from '../model/vector.js';
+import { State, Vector } from '../model/vector.js';
 import type { Plan } from '../plan/plan.js';
 import { inputsOf, type Slot } from '../plan/slots.js';
 import type { Block } from '../readers/block.js';
@@ -52,14 +52,14 @@ export class SlotValues {
     this.reader.read(cells);
     const { states } = this.vector;
     for (let row = 0; row < count && (failed || spoilt); row++) {
-      if (spoilt?.[row]) states[row] = NULL;
+      if (spoilt?.[row]) states[row] = State.null;
       else if (failed?.[row]) states[row] = stateOf('expression-failed');
     }
     if (this.hasProblems) this.problems.fill(0);
     this.hasProblems = this.reader.problems > 0 || failed !== undefined;
     if (this.hasProblems || this.checks) this.problems = grown(this.problems, count);
     for (let row = 0; row < count && this.hasProblems; row++) {
-      if ((states[row] as number) > NULL) this.problems[row] = states[row] as number;
+      if ((states[row] as number) > State.null) this.problems[row] = states[row] as number;
     }
     this.watch?.(this.vector, count);
     if (this.checks?.(this.vector, count, this.problems, spoilt)) this.hasProblems = true;
@@ -86,7 +86,7 @@ export class SlotValues {
     hidden.bytes.used = 0;
     const [start, end] = [hidden.bytes.addText('[redacted]'), hidden.bytes.used];
     for (let row = 0; row < this.cells.count; row++) {
-      if (vector.states[row] !== VALUE) hidden.states[row] = NULL;
+      if (vector.states[row] !== State.value) hidden.states[row] = State.null;
       else if (protect === 'redact') hidden.setRange(row, start, end);
       else {
         const hmac = createHmac('sha256', this.hashKey as Uint8Array);
@@ -244,13 +244,15 @@ export class Evaluator {
     const rows = new Uint8Array(this.count);
     const { states, numbers } = where.vector;
     for (let row = 0; row < this.count; row++)
-      rows[row] = states[row] === VALUE ? 1 - (numbers[row] as number) : states[row] === NULL ? 1 : 0;
+      rows[row] = states[row] === State.value ? 1 - (numbers[row] as number) : states[row] === State.null ? 1 : 0;
     if (!where.spoilt) return rows;
     // A value that only breaks a rule can still rule its row out. One that could not be read decides nothing.
     const inputs = inputsOf(where.slot, this.setup.slots).map((slot) => this.of(slot));
     for (let row = 0; row < this.count; row++) {
       if (!where.spoilt[row]) continue;
-      const isUnknown = inputs.some(({ vector, spoilt }) => (vector.states[row] as number) > NULL || spoilt?.[row]);
+      const isUnknown = inputs.some(
+        ({ vector, spoilt }) => (vector.states[row] as number) > State.null || spoilt?.[row],
+      );
       rows[row] = !isUnknown && where.cells.block.text(where.cellOf(row)) === 'false' ? 1 : 0;
     }
     return rows;

@@ -9,7 +9,7 @@ import { storedColumn } from '../plan/columns.js';
 import { withInput } from '../plan/expression-text.js';
 import { isCondition, type Slot } from '../plan/slots.js';
 import { Block } from '../readers/block.js';
-import { KINDS } from '../readers/cells.js';
+import { Kind } from '../readers/cells.js';
 import { delimitedSplitter } from '../readers/delimited.js';
 import { LIMITS } from '../readers/limits.js';
 import { fileReader, TextWindow } from '../readers/text.js';
@@ -108,7 +108,7 @@ export class SqlStep {
       let failed: Uint8Array | undefined;
       for (let row = 0, cell = base + block.capacity; row < count; row++, cell++) {
         if (block.starts[cell - block.capacity] === block.ends[cell - block.capacity])
-          block.kinds[cell - block.capacity] = KINDS.text;
+          block.kinds[cell - block.capacity] = Kind.text;
         if (block.starts[cell] === block.ends[cell]) continue;
         failed ??= new Uint8Array(count);
         failed[row] = 1;
@@ -139,8 +139,8 @@ export class SqlStep {
 
 function kindOf({ rules, expression }: Slot): number {
   const type = expression?.resultType ?? '';
-  if (rules.type === 'string' || type === 'VARCHAR') return KINDS.text;
-  return /^(DATE|TIMESTAMP)/.test(type) ? KINDS.date : KINDS.number;
+  if (rules.type === 'string' || type === 'VARCHAR') return Kind.text;
+  return /^(DATE|TIMESTAMP)/.test(type) ? Kind.date : Kind.number;
 }
 
 /** The result as text, and a column that is filled where there is none. */

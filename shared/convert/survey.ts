@@ -1,8 +1,8 @@
-import { Bytes, hashOf, isDigit, mix, TextIndex } from '../model/bytes.js';
+import { Ascii, Bytes, hashOf, isDigit, mix, TextIndex } from '../model/bytes.js';
 import type { Block } from '../readers/block.js';
 import type { Sorted } from '../rows/classifier.js';
 import { Sums } from '../rows/sums.js';
-import { EMPTY, type Numerals, POWERS_OF_TEN, TWO_WAY_COMMA, WHOLE } from '../values/numerals.js';
+import { Form, type Numerals, POWERS_OF_TEN } from '../values/numerals.js';
 import { TypeGuess } from '../values/type-guess.js';
 import type { Sink } from './part.js';
 import type { StudiedTable } from './pass.js';
@@ -17,7 +17,6 @@ export interface Surveyed {
 }
 
 const MOST_SHAPES = 100_000;
-const [POINT, ZERO, ONE, COLON] = [46, 48, 49, 58];
 
 /** The guess at each column's type from a table's first rows. */
 export function firstGuesses({ layout, sample }: StudiedTable): TypeGuess[] {
@@ -64,13 +63,13 @@ export class Survey implements Sink<Surveyed> {
 
   private isKnownNumber({ block, forms, digits }: Numerals, column: number, cell: number): boolean {
     const packed = forms[cell] as number;
-    if (packed === EMPTY) return true;
-    if (packed > 255 || (packed & 15) > TWO_WAY_COMMA) return false;
+    if (packed === Form.empty) return true;
+    if (packed > 255 || (packed & 15) > Form.typed) return false;
     const value = digits[cell] as number;
     const length = (block.ends[cell] as number) - (block.starts[cell] as number);
     // Any other has a leading zero, a mark between thousands or spaces.
     const isPlain =
-      Math.abs(value) >= (POWERS_OF_TEN[length - (packed === WHOLE ? 1 : 2) - (value < 0 ? 1 : 0)] as number);
+      Math.abs(value) >= (POWERS_OF_TEN[length - (packed === Form.whole ? 1 : 2) - (value < 0 ? 1 : 0)] as number);
     if (!isPlain) return false;
     const shape = (column << 16) | (packed << 8) | (length << 3) | (value < 0 ? 4 : 0) | (block.kinds[cell] as number);
     const slot = mix(0, shape) & 4095;
@@ -88,7 +87,7 @@ export class Survey implements Sink<Surveyed> {
     const isDate = guess.orders.length > 0;
     let from = start;
     if (isDate) {
-      while (from < end && buffer[from + 2] !== COLON) from++;
+      while (from < end && buffer[from + 2] !== Ascii.colon) from++;
       shapes.add(bytes, start, from, mix(mix(column, kinds[cell] as number), hashOf(bytes.view, start, from)));
     }
     shape.used = 0;
@@ -96,16 +95,19 @@ export class Survey implements Sink<Surveyed> {
     const masked = shape.buffer;
     if (!isDate) {
       for (let at = 0; at < shape.used; at++) {
-        if (isDigit(masked[at]) && (masked[at] !== ZERO || isDigit(masked[at - 1]) || masked[at - 1] === POINT))
-          masked[at] = ONE;
+        if (
+          isDigit(masked[at]) &&
+          (masked[at] !== Ascii.zero || isDigit(masked[at - 1]) || masked[at - 1] === Ascii.point)
+        )
+          masked[at] = Ascii.one;
       }
     } else if (guess.hasTime) {
       let at = 2;
-      for (; at + 2 < shape.used && masked[at] === COLON && isDigit(masked[at + 2]); at += 3) {
-        if (((masked[at + 1] as number) - ZERO) >>> 0 <= 5) masked[at + 1] = masked[at + 2] = ONE;
+      for (; at + 2 < shape.used && masked[at] === Ascii.colon && isDigit(masked[at + 2]); at += 3) {
+        if (((masked[at + 1] as number) - Ascii.zero) >>> 0 <= 5) masked[at + 1] = masked[at + 2] = Ascii.one;
       }
-      for (let left = masked[at++] === POINT ? 6 : 0; left > 0 && at < shape.used && isDigit(masked[at]); left--)
-        masked[at++] = ONE;
+      for (let left = masked[at++] === Ascii.point ? 6 : 0; left > 0 && at < shape.used && isDigit(masked[at]); left--)
+        masked[at++] = Ascii.one;
     }
     shapes.add(shape, 0, shape.used, mix(mix(~column, kinds[cell] as number), hashOf(shape.view, 0, shape.used)));
     return shapes.count > known;

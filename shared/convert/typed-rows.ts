@@ -5,7 +5,7 @@ import type { ParquetFile } from '../engine/parquet.js';
 import { Bytes, grown } from '../model/bytes.js';
 import { type Column, REJECT_COLUMNS, SYSTEM_COLUMNS } from '../model/column.js';
 import type { RowCounts } from '../model/outcome.js';
-import { NULL, VALUE, Vector } from '../model/vector.js';
+import { State, Vector } from '../model/vector.js';
 import { ParquetWriter } from '../parquet/writer.js';
 import { protectsAny } from '../plan/columns.js';
 import type { Plan } from '../plan/plan.js';
@@ -184,11 +184,11 @@ export class TypedRows implements Sink<Account> {
     const vectors = this.fields.map((values) => values?.stored());
     for (const [at, values] of this.passed ? this.fields.entries() : []) {
       const states = values?.hasProblems ? vectors[at]?.states : undefined;
-      for (let row = 0; states && row < evaluator.count; row++) if (values?.problemIn(row)) states[row] = NULL;
+      for (let row = 0; states && row < evaluator.count; row++) if (values?.problemIn(row)) states[row] = State.null;
     }
     const [deleteWhen] = this.withRole('deleteWhen');
     for (let row = 0; deleteWhen && row < evaluator.count; row++) {
-      if (deleteWhen.vector.states[row] !== VALUE) deleteWhen.vector.setNumber(row, 0);
+      if (deleteWhen.vector.states[row] !== State.value) deleteWhen.vector.setNumber(row, 0);
     }
     const system = {
       _extra: this.extra?.of(loaded, kept),
@@ -199,7 +199,8 @@ export class TypedRows implements Sink<Account> {
     this.writer.append(all, loaded, kept);
     if (task.keptRows !== undefined) return;
     this.sketch.add(vectors, loaded, count);
-    this.addToSample(count);
+    const found = this.candidates(count);
+    if (found.length > 0) this.takeSample(found);
   }
 
   /** Counts the rows in hand, hands the bad ones over in file order, and lists those that load. */
@@ -214,16 +215,28 @@ export class TypedRows implements Sink<Account> {
     this.loaded = grown(this.loaded, count);
     const { loaded } = this;
     passed?.reset(count);
-    passed?.states.fill(VALUE, 0, count);
+    passed?.states.fill(State.value, 0, count);
     passed?.numbers.fill(1, 0, count);
-    let [loading, next] = [0, 0];
+    if (!bad && !filtered && misshapen.length === 0) {
+      listRows(loaded, 0, 0, count);
+      rows.loaded += count;
+      return count;
+    }
+    let loading = 0;
+    let told = 0;
     const passMisshapen = (upTo: number) => {
-      for (let row = misshapen[next]; row && row.position <= upTo; row = misshapen[++next])
+      for (let row = misshapen[told]; row && row.position <= upTo; row = misshapen[++told])
         this.badRows.addMisshapen(row);
     };
+    const left = bad && filtered ? bad.map((flag, row) => flag | (filtered[row] as number)) : (bad ?? filtered);
     for (let row = 0; row < count; row++) {
+      const next = left ? left.indexOf(1, row) : -1;
+      const end = next < 0 ? count : next;
+      listRows(loaded, loading, row, end);
+      loading += end - row;
+      row = end;
+      if (row === count) break;
       if (filtered?.[row]) rows.filtered++;
-      else if (!bad?.[row]) loaded[loading++] = row;
       else {
         passMisshapen(positions[row] as number);
         this.badRows.addRow(block, row, failing);
@@ -258,16 +271,21 @@ export class TypedRows implements Sink<Account> {
     this.misshapenLine = all.find(({ position }) => position === count)?.row.line;
   }
 
-  private addToSample(count: number): void {
-    const { evaluator, loaded, task } = this;
-    const isUnpivoted = task.plan.unpivoted.length > 0;
-    const found: [hash: number, row: number][] = [];
+  private candidates(count: number): [hash: number, row: number][] {
+    const { evaluator, loaded, sampleBound } = this;
+    const { table, plan } = this.task;
+    const isUnpivoted = plan.unpivoted.length > 0;
+    const found: [number, number][] = [];
     for (let at = 0; at < count; at++) {
       const row = loaded[at] as number;
-      const hash = placeHash(task.table, evaluator.lineOf(row), isUnpivoted ? (evaluator.columns[row] as number) : 0);
-      if (hash < this.sampleBound) found.push([hash, row]);
+      const hash = placeHash(table, evaluator.lineOf(row) | 0, isUnpivoted ? (evaluator.columns[row] as number) : 0);
+      if (hash < sampleBound) found.push([hash, row]);
     }
-    if (found.length === 0) return;
+    return found;
+  }
+
+  private takeSample(found: [hash: number, row: number][]): void {
+    const { evaluator, task } = this;
     const size = sampleSize(task.columns.length + task.plan.rescued.length);
     const shown = evaluator.values.filter(
       ({ slot }) => (slot.role === 'field' || slot.role === 'rescued') && !slot.rules.protect,
@@ -275,7 +293,7 @@ export class TypedRows implements Sink<Account> {
     for (const [hash, row] of found.sort((a, b) => a[0] - b[0]).slice(0, size)) {
       const cells: SampledRow[1] = {};
       for (const values of shown) {
-        if (values.vector.states[row] !== VALUE) continue;
+        if (values.vector.states[row] !== State.value) continue;
         const { bytes, starts, ends } = values.cells.block;
         const [start, end] = [starts[values.cellOf(row)] as number, ends[values.cellOf(row)] as number];
         const text = bytes.text(start, Math.min(end, start + 8 * LONGEST_SAMPLED)).trim();
@@ -321,6 +339,11 @@ export class TypedRows implements Sink<Account> {
   }
 }
 
+/** Writes the numbers from `from` up to `to` into a list, from its place `at` on. */
+function listRows(list: Int32Array, at: number, from: number, to: number): void {
+  for (let row = from; row < to; row++) list[at + row - from] = row;
+}
+
 /** The sum of all of a slot's values that can be read, whether their rows load or not, and before any default. */
 class ExactSum {
   readonly name: string;
@@ -334,7 +357,7 @@ class ExactSum {
     this.name = values.slot.rules.name;
     this.isDouble = values.slot.rules.type === 'double';
     values.watch = (vector, count) => {
-      for (let row = 0; row < count; row++) if (vector.states[row] === VALUE) this.add(vector, row);
+      for (let row = 0; row < count; row++) if (vector.states[row] === State.value) this.add(vector, row);
     };
   }
 
@@ -379,12 +402,12 @@ class Extra {
       const start = bytes.used;
       for (const column of this.columns) {
         const cell = column.values.vector;
-        if (cell.states[row] !== VALUE) continue;
+        if (cell.states[row] !== State.value) continue;
         column.filled++;
         bytes.add(this.keys, column.keyStart, column.keyEnd);
         addEscaped(bytes, cell.bytes, cell.starts[row] as number, cell.ends[row] as number);
       }
-      if (bytes.used === start) vector.states[row] = NULL;
+      if (bytes.used === start) vector.states[row] = State.null;
       else {
         // The first member's comma becomes the opening brace.
         bytes.buffer[start] = 123;

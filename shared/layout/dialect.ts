@@ -1,4 +1,5 @@
 import type { ReadOptions } from '../dictionary/entity.js';
+import { escapeRegExp } from '../model/names.js';
 import { type DelimitedRow, Tokenizer } from '../readers/delimited.js';
 import type { Dialect } from '../readers/delimited-fields.js';
 import { extentOf, type SourceRow } from '../readers/source-row.js';
@@ -10,6 +11,7 @@ const COMMON = [',', ';', '\t', '|'];
 /** These also turn up in text, so they need better evidence. */
 const RARE = ['\x1f', '\x01', '^', '~', '¦', ' ', ':'];
 const TRIAL_ROWS = 120;
+const QUICK_BYTES = 2 ** 19;
 
 /** The start of a text file, and what is known of it beforehand. */
 export interface Opening {
@@ -127,6 +129,15 @@ function usesSingleQuotes(opening: Opening, { delimiter }: Dialect): boolean {
 
 /** Doubling is the rule, unless it leaves broken quotes that another style explains. */
 function inferEscape(opening: Opening, dialect: Dialect): string {
+  const [quote, delimiter] = [dialect.quote, dialect.delimiter].map(escapeRegExp);
+  const quotedField = new RegExp(
+    `(?<=^|${delimiter})${quote}[^${quote}]*(?:${quote}${quote}[^${quote}]*)*${quote}(?=${delimiter}|$)`,
+    'gm',
+  );
+  // Most files keep to RFC 4180, which one search shows far sooner than reading their rows would.
+  const isRegular =
+    opening.bytes.length <= QUICK_BYTES && !opening.bytes.toString().replace(quotedField, '').includes(dialect.quote);
+  if (isRegular) return dialect.quote;
   const faults = (style: string) => {
     const rows = trial(opening, { ...dialect, escape: style });
     const stray = rows.filter(({ fields }) => fields?.strayQuote).length;

@@ -1,5 +1,28 @@
-/** Loops read four bytes at a time, and so up to three past the end of what they were given. */
-const SLACK = 8;
+// Constants that hot loops use are enums, here and elsewhere: the bundler writes an enum's members in place, and makes
+// a variable of any other constant.
+
+export enum Ascii {
+  lineFeed = 10,
+  carriageReturn = 13,
+  space = 32,
+  quote = 34,
+  plus = 43,
+  comma = 44,
+  minus = 45,
+  point = 46,
+  slash = 47,
+  zero = 48,
+  one = 49,
+  colon = 58,
+  T = 84,
+  Z = 90,
+  backslash = 92,
+  openBrace = 123,
+  closeBrace = 125,
+}
+
+/** Loops read and write whole words, and so up to this many bytes past the end of what they were given. */
+const SLACK = 24;
 
 /** A buffer that grows at its end. Growing replaces `buffer` and `view`, and keeps every offset. */
 export class Bytes {
@@ -31,7 +54,8 @@ export class Bytes {
 
   /** Appends a range of `source`, which may be these same bytes, and gives where it starts. It ends at `used`. */
   add(source: Bytes, start: number, end: number): number {
-    const [at, length] = [this.used, end - start];
+    const at = this.used;
+    const length = end - start;
     this.reserve(length);
     // A native copy costs more to call than a short one takes.
     if (length > 128) source.buffer.copy(this.buffer, at, start, end);
@@ -40,20 +64,15 @@ export class Bytes {
     return at;
   }
 
-  /** Appends a range of `source` after its length in four bytes. */
-  addWithLength(source: Bytes, start: number, end: number): void {
-    this.reserve(4);
-    this.view.setInt32(this.used, end - start, true);
-    this.used += 4;
-    this.add(source, start, end);
-  }
-
   text(start: number, end: number): string {
     return this.buffer.toString('utf8', start, end);
   }
 }
 
 export const isDigit = (byte: number | undefined): boolean => (byte as number) >= 48 && (byte as number) <= 57;
+
+/** The top bit of each byte of a word that is more than 9. */
+export const notDigits = (word: number): number => ((word + 0x76767676) | 0 | word) & 0x80808080;
 
 /** The last one to three bytes of a range, as a word with zeros for the rest. */
 export const lastWord = (view: DataView, at: number, end: number): number =>
@@ -65,17 +84,38 @@ export function mix(hash: number, word: number): number {
   return product ^ (product >>> 15);
 }
 
+/**
+ * A loop that ends with the text is mispredicted once for each text, so the first 16 bytes are read whatever the length.
+ * From `4 * length` on, this has the four words that blank the bytes past the end.
+ */
+export const HEAD_MASKS = new Int32Array(
+  Uint8Array.from({ length: 17 * 16 }, (_, at) => (at % 16 < at >> 4 ? 0xff : 0)).buffer,
+);
+
+/** The lowest bit is set if any byte is not ASCII. Stored row sketches rest on this too. */
 export function hashOf(view: DataView, start: number, end: number): number {
-  let hash = end - start;
-  let at = start;
-  for (; at + 4 <= end; at += 4) hash = mix(hash, view.getInt32(at, true));
-  return at < end ? mix(hash, lastWord(view, at, end)) : hash;
+  const length = end - start;
+  const masks = HEAD_MASKS;
+  const row = length < 16 ? 4 * length : 64;
+  const a = view.getInt32(start, true) & (masks[row] as number);
+  const b = view.getInt32(start + 4, true) & (masks[row + 1] as number);
+  const c = view.getInt32(start + 8, true) & (masks[row + 2] as number);
+  const d = view.getInt32(start + 12, true) & (masks[row + 3] as number);
+  let hash = mix(mix(mix(mix(length, a), b), c), d);
+  let bits = a | b | c | d;
+  for (let at = start + 16; at < end; at += 4) {
+    // The last word is the one that ends where the text does.
+    const word = view.getInt32(Math.min(at, end - 4), true);
+    hash = mix(hash, word);
+    bits |= word;
+  }
+  return (hash << 1) | Math.min(1, (bits & 0x80808080) >>> 7);
 }
 
 /** Numbers distinct ranges of bytes from 0, in the order in which they come, with no string made of any. */
 export class TextIndex {
   count = 0;
-  /** Each text after its length in four bytes, which is also how Parquet lays out a dictionary. */
+  /** Each text after its length in four bytes. */
   readonly texts = new Bytes();
   /** Where each text's length stands in `texts`. */
   offsets = new Int32Array(32);
@@ -93,7 +133,7 @@ export class TextIndex {
   find(source: Bytes, start: number, end: number, hash = hashOf(source.view, start, end)): number {
     const { slots, hashes } = this;
     const mask = slots.length - 1;
-    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+    for (let slot = (hash >>> 1) & mask; ; slot = (slot + 1) & mask) {
       const id = (slots[slot] as number) - 1;
       if (id < 0) return ~slot;
       if (hashes[id] === hash && this.equals(id, source.view, start, end)) return id;
@@ -122,7 +162,10 @@ export class TextIndex {
     this.slots[slot] = id + 1;
     this.hashes[id] = hash;
     this.offsets[id] = texts.used;
-    texts.addWithLength(source, start, end);
+    texts.reserve(4);
+    texts.view.setInt32(texts.used, end - start, true);
+    texts.used += 4;
+    texts.add(source, start, end);
     if (this.count === this.hashes.length) this.grow();
     return id;
   }
@@ -134,7 +177,7 @@ export class TextIndex {
     this.slots = new Int32Array(8 * count);
     const mask = this.slots.length - 1;
     for (let id = 0; id < count; id++) {
-      let slot = (this.hashes[id] as number) & mask;
+      let slot = ((this.hashes[id] as number) >>> 1) & mask;
       while (this.slots[slot] !== 0) slot = (slot + 1) & mask;
       this.slots[slot] = id + 1;
     }

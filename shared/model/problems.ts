@@ -1,5 +1,5 @@
 import { type ColumnType, decimalDigits } from './column.js';
-import { NULL } from './vector.js';
+import { State } from './vector.js';
 import { counted, listed, quoted } from './wording.js';
 
 /** Why a row as a whole is bad. */
@@ -147,6 +147,6 @@ export const wordingOf = (code: ProblemCode, rules: Rules, options: Zoned): Word
 const PROBLEM_CODES = Object.keys(WORDINGS) as ProblemCode[];
 
 /** A problem as the state of a row in a Vector. */
-export const stateOf = (code: ProblemCode): number => NULL + 1 + PROBLEM_CODES.indexOf(code);
+export const stateOf = (code: ProblemCode): number => State.null + 1 + PROBLEM_CODES.indexOf(code);
 
-export const problemOf = (state: number): ProblemCode => PROBLEM_CODES[state - NULL - 1] as ProblemCode;
+export const problemOf = (state: number): ProblemCode => PROBLEM_CODES[state - State.null - 1] as ProblemCode;

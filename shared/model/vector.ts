@@ -1,8 +1,10 @@
 import { type Bytes, grown, hashOf } from './bytes.js';
 
 /** A row's state. Each higher one stands for a problem with its cell, and is stored as null. */
-export const VALUE = 0;
-export const NULL = 1;
+export enum State {
+  value = 0,
+  null = 1,
+}
 
 /** The typed values of one column, for a batch of rows. Each array has a place for each row. */
 export class Vector {
@@ -43,13 +45,13 @@ export class Vector {
 
   setNumber(row: number, value: number | bigint): void {
     const nearest = Number(value);
-    this.states[row] = VALUE;
+    this.states[row] = State.value;
     this.numbers[row] = nearest;
     if (typeof value === 'bigint' && BigInt(nearest) !== value) this.exact.set(row, value);
   }
 
   setRange(row: number, start: number, end: number): void {
-    this.states[row] = VALUE;
+    this.states[row] = State.value;
     this.starts[row] = start;
     this.ends[row] = end;
     this.hashes[row] = hashOf(this.bytes.view, start, end);

@@ -1,7 +1,7 @@
 import { Bytes, grown } from '../model/bytes.js';
-import { NULL, type Vector } from '../model/vector.js';
+import { State, type Vector } from '../model/vector.js';
 import { type Dictionary, dictionaries } from './dictionary.js';
-import { BOOLEAN, DOUBLE, INT32, INT64, putNumber, type Statistics, widthOf } from './format.js';
+import { BOOLEAN, DOUBLE, INT64, putNumber, type Statistics, widthOf } from './format.js';
 
 /** One column of one row group, ready to be laid out in pages. It is valid until any chunk is next used. */
 export interface Encoded extends Statistics {
@@ -28,6 +28,7 @@ export abstract class Chunk {
   protected count = 0;
   /** Those of the offered rows that have a value. */
   private filled = NO_ROWS;
+  protected offeredBytes = 0;
   private list = NO_ROWS;
 
   /** Looks at `rows[from..to)` of a vector, and gives the bytes of their texts. */
@@ -37,7 +38,7 @@ export abstract class Chunk {
     const { buffer, view, used } = this.states;
     const first = rows[from] as number;
     if (!vector) {
-      buffer.fill(NULL, used, used + length);
+      buffer.fill(State.null, used, used + length);
       return 0;
     }
     const { states } = vector;
@@ -48,7 +49,8 @@ export abstract class Chunk {
     let gaps = 0;
     for (let i = 0; i < length && gaps === 0; i += 4) gaps = view.getInt32(used + i, true);
     this.filled = gaps === 0 ? rows.subarray(from, to) : this.listFilled(rows, from, length);
-    return vector.isText ? textBytes(vector, this.filled) : 0;
+    this.offeredBytes = vector.isText ? textBytes(vector, this.filled) : 0;
+    return this.offeredBytes;
   }
 
   private listFilled(rows: Int32Array, from: number, length: number): Int32Array {
@@ -112,6 +114,55 @@ function textBytes({ starts, ends }: Vector, rows: Int32Array): number {
   return sum;
 }
 
+// Each loop is a small function of its own, which V8 compiles soon and only once.
+
+function putLongs(view: DataView, start: number, numbers: Float64Array, rows: Int32Array): void {
+  for (let i = 0, at = start; i < rows.length; i++, at += 8) {
+    const value = numbers[rows[i] as number] as number;
+    view.setInt32(at, value | 0, true);
+    view.setInt32(at + 4, Math.floor(value * 2 ** -32) | 0, true);
+  }
+}
+
+/** A boolean's word is cut to its first byte by the next. */
+function putInts(view: DataView, start: number, numbers: Float64Array, rows: Int32Array, width: number): void {
+  for (let i = 0; i < rows.length; i++)
+    view.setInt32(start + i * width, (numbers[rows[i] as number] as number) | 0, true);
+}
+
+function putDoubles(view: DataView, start: number, numbers: Float64Array, rows: Int32Array): void {
+  for (let i = 0; i < rows.length; i++) view.setFloat64(start + 8 * i, numbers[rows[i] as number] as number, true);
+}
+
+function putWide(view: DataView, start: number, numbers: Float64Array, rows: Int32Array): void {
+  for (let i = 0, at = start; i < rows.length; i++, at += 16) {
+    const value = numbers[rows[i] as number] as number;
+    const high = Math.floor(value * 2 ** -32) | 0;
+    view.setInt32(at, high >> 31);
+    view.setInt32(at + 4, high >> 31);
+    view.setInt32(at + 8, high);
+    view.setInt32(at + 12, value | 0);
+  }
+}
+
+/** What `findBounds` found: the least number, the greatest, and 0 if all are finite. */
+const bounds = new Float64Array(3);
+
+function findBounds(numbers: Float64Array, rows: Int32Array): void {
+  let min = Number.POSITIVE_INFINITY;
+  let max = Number.NEGATIVE_INFINITY;
+  let finite = 0;
+  for (let i = 0; i < rows.length; i++) {
+    const value = numbers[rows[i] as number] as number;
+    if (value < min) min = value;
+    if (value > max) max = value;
+    finite += value - value;
+  }
+  bounds[0] = min;
+  bounds[1] = max;
+  bounds[2] = finite;
+}
+
 /** Every type but text. */
 export class NumberChunk extends Chunk {
   private readonly width: number;
@@ -127,43 +178,31 @@ export class NumberChunk extends Chunk {
   protected add({ numbers, exact }: Vector, rows: Int32Array): void {
     const { plain, physical, width } = this;
     plain.reserve(rows.length * width);
-    const { view } = plain;
-    let at = plain.used;
-    let min = Number.POSITIVE_INFINITY;
-    let max = Number.NEGATIVE_INFINITY;
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i] as number;
-      const value = numbers[row] as number;
-      // From 2 ** 53 on, a double may be only the nearest to a whole number.
-      if (Math.abs(value) < 2 ** 53) {
-        if (value < min) min = value;
-        if (value > max) max = value;
-        if (physical === INT64) {
-          view.setInt32(at, value, true);
-          view.setInt32(at + 4, Math.floor(value / 2 ** 32), true);
-        } else if (physical === INT32) view.setInt32(at, value, true);
-        else if (physical === DOUBLE) view.setFloat64(at, value, true);
-        else if (physical === BOOLEAN) view.setUint8(at, value);
-        else {
-          const sign = value < 0 ? -1 : 0;
-          view.setInt32(at, sign);
-          view.setInt32(at + 4, sign);
-          view.setInt32(at + 8, Math.floor(value / 2 ** 32));
-          view.setInt32(at + 12, value);
-        }
-      } else this.addLarge(exact.get(row) ?? value, at);
-      at += width;
-    }
-    plain.used = at;
-    if (min < this.min) this.min = min;
-    if (max > this.max) this.max = max;
+    const put = physical === INT64 ? putLongs : physical === DOUBLE ? putDoubles : width > 8 ? putWide : putInts;
+    put(plain.view, plain.used, numbers, rows, width);
+    findBounds(numbers, rows);
+    const min = bounds[0] as number;
+    const max = bounds[1] as number;
+    // From 2 ** 53 on, a double may be only the nearest to a whole number.
+    if (min > -(2 ** 53) && max < 2 ** 53 && bounds[2] === 0) {
+      if (min < this.min) this.min = min;
+      if (max > this.max) this.max = max;
+    } else this.addLarge(numbers, exact, rows);
+    plain.used += rows.length * width;
   }
 
-  private addLarge(value: number | bigint, at: number): void {
-    putNumber(this.plain.view, at, value, this.physical);
-    if (Number.isNaN(value)) this.nans++;
-    if (value < this.min) this.min = value;
-    if (value > this.max) this.max = value;
+  private addLarge(numbers: Float64Array, exact: Vector['exact'], rows: Int32Array): void {
+    const { plain, physical, width } = this;
+    for (let i = 0; i < rows.length; i++) {
+      const row = rows[i] as number;
+      const nearest = numbers[row] as number;
+      const isLarge = !(Math.abs(nearest) < 2 ** 53);
+      const value = isLarge ? (exact.get(row) ?? nearest) : nearest;
+      if (isLarge) putNumber(plain.view, plain.used + i * width, value, physical);
+      if (Number.isNaN(value)) this.nans++;
+      if (value < this.min) this.min = value;
+      if (value > this.max) this.max = value;
+    }
   }
 
   protected finish(triesDictionary: boolean) {
@@ -182,13 +221,34 @@ export class NumberChunk extends Chunk {
   }
 }
 
+/** Appends each text after its length, and gives where the last ends. */
+function putTexts(target: Bytes, source: Bytes, starts: Int32Array, ends: Int32Array, rows: Int32Array): number {
+  const to = target.view;
+  const from = source.view;
+  let at = target.used;
+  for (let i = 0; i < rows.length; i++) {
+    const row = rows[i] as number;
+    const start = starts[row] as number;
+    const length = (ends[row] as number) - start;
+    to.setInt32(at, length, true);
+    // Sixteen bytes are copied whatever the length, since a loop that ends with the text would be mispredicted.
+    for (let done = 0; ; done += 16) {
+      to.setInt32(at + done + 4, from.getInt32(start + done, true), true);
+      to.setInt32(at + done + 8, from.getInt32(start + done + 4, true), true);
+      to.setInt32(at + done + 12, from.getInt32(start + done + 8, true), true);
+      to.setInt32(at + done + 16, from.getInt32(start + done + 12, true), true);
+      if (done + 16 >= length) break;
+    }
+    at += 4 + length;
+  }
+  return at;
+}
+
 export class TextChunk extends Chunk {
   protected add({ starts, ends, bytes }: Vector, rows: Int32Array): void {
     const { plain } = this;
-    for (let i = 0; i < rows.length; i++) {
-      const row = rows[i] as number;
-      plain.addWithLength(bytes, starts[row] as number, ends[row] as number);
-    }
+    plain.reserve(this.offeredBytes + 4 * rows.length);
+    plain.used = putTexts(plain, bytes, starts, ends, rows);
   }
 
   protected finish(triesDictionary: boolean) {
@@ -205,13 +265,18 @@ const BOUND_BYTES = 256;
 /** Bounds of texts that each follow their length. A long text gives way to a short one that lies beyond it. */
 function textBounds(texts: Buffer): [string, string | undefined] {
   const view = new DataView(texts.buffer);
-  let [min, max] = [0, 0];
-  for (let at = 0; at < texts.length; at += 4 + view.getInt32(at, true)) {
-    if (isBelow(view, at, min)) min = at;
-    else if (isBelow(view, max, at)) max = at;
-  }
+  const min = findExtreme(view, texts.length, true);
+  const max = findExtreme(view, texts.length, false);
   const isLong = view.getInt32(max, true) > BOUND_BYTES;
   return [prefixAt(texts, min), isLong ? textAbove(prefixAt(texts, max)) : prefixAt(texts, max)];
+}
+
+function findExtreme(view: DataView, end: number, isLeast: boolean): number {
+  let found = 0;
+  for (let at = 0; at < end; at += 4 + view.getInt32(at, true)) {
+    if (isBelow(view, isLeast ? at : found, isLeast ? found : at)) found = at;
+  }
+  return found;
 }
 
 /** Parquet orders texts by their unsigned bytes, which is the order of big-endian words. */

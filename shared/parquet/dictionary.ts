@@ -1,4 +1,4 @@
-import { Bytes, grown, mix } from '../model/bytes.js';
+import { Bytes, grown, HEAD_MASKS, mix } from '../model/bytes.js';
 
 export interface Dictionary {
   /** The distinct values, in Parquet's plain encoding. */
@@ -18,11 +18,6 @@ const FEWEST_VALUES = 64;
  */
 const TEXT_LIMITS = [0.0595, 0.113, 0.206, 0.345, 0.5];
 const NUMBER_LIMITS = [0.0555, 0.099, 0.159, 0.219, 0.25];
-
-/** The first 16 bytes of a text are read at once. For each length, these four words blank the bytes past its end. */
-const HEAD_MASKS = new Int32Array(
-  Uint8Array.from({ length: 17 * 16 }, (_, at) => (at % 16 < at >> 4 ? 0xff : 0)).buffer,
-);
 
 /** It may read and write three bytes too many. */
 function copyWords(source: DataView, start: number, length: number, target: DataView, at: number): void {
@@ -53,9 +48,7 @@ class DictionaryMaker {
     this.slots = grown(this.slots, 2 * this.mask + 2).fill(0, 0, 2 * this.mask + 2);
     this.ids = grown(this.ids, count);
     this.size = entries.used = 0;
-    // The head of the last text may reach past its end.
-    plain.reserve(16);
-    entries.reserve(plain.used + 16);
+    entries.reserve(plain.used);
     let [from, at] = [0, 0];
     for (const [stage, limit] of (width ? NUMBER_LIMITS : TEXT_LIMITS).entries()) {
       const to = count >> (4 - stage);

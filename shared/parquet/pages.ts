@@ -40,24 +40,44 @@ function varint(value: number): void {
 function repeatedRun(value: number, width: number, count: number): void {
   varint(2 * count);
   page.view.setInt32(page.used, value, true);
-  page.used += Math.ceil(width / 8);
+  page.used += (width + 7) >> 3;
 }
 
-const startPackedRun = (count: number) => varint(2 * Math.ceil(count / 8) + 1);
+const startPackedRun = (count: number) => varint(2 * ((count + 7) >> 3) + 1);
 
 /** A bit for each byte, set where it is zero and then flipped by `flip`. A constant's single byte stands for all. */
 function packFlags(bytes: Uint8Array, count: number, flip: number): void {
   const { buffer, used } = page;
-  page.used += Math.ceil(count / 8);
+  page.used += (count + 7) >> 3;
   if (bytes.length === 1) {
     buffer.fill((bytes[0] === 0 ? 0xff : 0) ^ flip, used, page.used);
     return;
   }
-  const view = new DataView(bytes.buffer);
-  // The product moves the flags of four bytes side by side into the top four bits.
-  const fourAt = (at: number) => Math.imul(zeroBytes(view.getInt32(at, true)), 0x00204081) >>> 28;
-  for (let i = 0, at = used; i < count; i += 8) buffer[at++] = (fourAt(i) | (fourAt(i + 4) << 4)) ^ flip;
+  putFlags(new DataView(bytes.buffer), count, flip, buffer, used);
   if (count % 8 > 0) (buffer[page.used - 1] as number) &= (1 << (count % 8)) - 1;
+}
+
+function putFlags(view: DataView, count: number, flip: number, target: Buffer, start: number): void {
+  for (let i = 0, at = start; i < count; i += 8) {
+    // The product moves the flags of four bytes side by side into the top four bits.
+    const low = Math.imul(zeroBytes(view.getInt32(i, true)), 0x00204081) >>> 28;
+    const high = Math.imul(zeroBytes(view.getInt32(i + 4, true)), 0x00204081) >>> 28;
+    target[at++] = (low | (high << 4)) ^ flip;
+  }
+}
+
+/** The first place from `from` on, in steps of eight, where an id is repeated often enough. `count` if there is none. */
+function findRun(ids: Int32Array, from: number, count: number): number {
+  for (let at = from; at + SHORTEST_RUN <= count; at += 8) {
+    if (ids[at + SHORTEST_RUN - 1] === ids[at] && endOfRun(ids, at, at + SHORTEST_RUN) === at + SHORTEST_RUN) return at;
+  }
+  return count;
+}
+
+function endOfRun(ids: Int32Array, from: number, to: number): number {
+  let end = from;
+  while (end < to && ids[end] === ids[from]) end++;
+  return end;
 }
 
 function writeIds({ ids, size }: Dictionary, count: number): void {
@@ -69,29 +89,26 @@ function writeIds({ ids, size }: Dictionary, count: number): void {
     repeatedRun(0, width, count);
     return;
   }
-  let written = 0;
   // Only the last packed run may end in a group of fewer than eight, so repeats are looked for where a group ends.
-  for (let at = 0; at < count; ) {
-    const id = ids[at] as number;
-    let end = at;
-    if (at + SHORTEST_RUN <= count && ids[at + SHORTEST_RUN - 1] === id) while (end < count && ids[end] === id) end++;
-    if (end - at < SHORTEST_RUN) at += 8;
-    else {
-      packIds(ids, written, at, width);
-      repeatedRun(id, width, end - at);
-      written = at = end;
-    }
+  for (let written = 0; written < count; ) {
+    const run = findRun(ids, written, count);
+    packIds(ids, written, run, width);
+    written = endOfRun(ids, run, count);
+    if (written > run) repeatedRun(ids[run] as number, width, written - run);
   }
-  packIds(ids, written, count, width);
 }
 
 function packIds(ids: Int32Array, from: number, to: number, width: number): void {
   if (from === to) return;
   startPackedRun(to - from);
   const { buffer, view, used } = page;
-  page.used += Math.ceil((to - from) / 8) * width;
+  page.used += ((to - from + 7) >> 3) * width;
   if ((to - from) % 8 > 0) buffer.fill(0, page.used - width, page.used);
-  for (let i = from, at = used, bits = 0, held = 0; i < to; i++) {
+  putIds(ids, from, to, width, view, used);
+}
+
+function putIds(ids: Int32Array, from: number, to: number, width: number, view: DataView, start: number): void {
+  for (let i = from, at = start, bits = 0, held = 0; i < to; i++) {
     bits |= (ids[i] as number) << held;
     view.setInt32(at, bits, true);
     held += width;

@@ -3,7 +3,7 @@ import type { ColumnStats, ParquetFile } from '../engine/parquet.js';
 import { Bytes } from '../model/bytes.js';
 import type { Column } from '../model/column.js';
 import { printValue } from '../model/print.js';
-import { NULL, Vector } from '../model/vector.js';
+import { State, Vector } from '../model/vector.js';
 import { type Chunk, type Encoded, NumberChunk, TextChunk } from './chunks.js';
 import {
   type Bound,
@@ -16,7 +16,7 @@ import {
   type StoredChunk,
 } from './format.js';
 import { dataPage } from './pages.js';
-import { type Compress, discard, loadZstd, rawFrame } from './zstd.js';
+import { type Compress, loadZstd, rawFrame } from './zstd.js';
 
 /** A row group is held in memory until it reaches one of these. */
 const GROUP = { rows: 262_144, cells: 4_000_000, textBytes: 16 * 2 ** 20 };
@@ -150,7 +150,6 @@ export class ParquetWriter {
     const header = pageHeader(kind, count, body.length, stored.length);
     this.write(header);
     this.write(stored);
-    discard(stored);
     return header.length + body.length;
   }
 
@@ -178,7 +177,7 @@ export class ParquetWriter {
 function encodeConstant(chunk: Chunk, value: string | number | null): Encoded {
   const vector = new Vector(typeof value === 'string', new Bytes(0));
   vector.reset(1);
-  if (value === null) vector.states[0] = NULL;
+  if (value === null) vector.states[0] = State.null;
   else if (typeof value === 'string') vector.setText(0, value);
   else vector.setNumber(0, value);
   chunk.offer(vector, Int32Array.of(0), 0, 1);

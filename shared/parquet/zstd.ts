@@ -17,14 +17,6 @@ export function loadZstd(): Promise<Compress> {
   return loaded;
 }
 
-/**
- * Frees compressed bytes at once, where Node can. A load makes so few objects that the garbage collector would let tens
- * of megabytes of them pile up. Small buffers are left alone, because they share their memory with others.
- */
-export function discard(compressed: Uint8Array): void {
-  if (compressed.length > Buffer.poolSize) (compressed.buffer as { transfer?(length: number): unknown }).transfer?.(0);
-}
-
 const BLOCK_BYTES = 2 ** 17;
 
 /** A zstd frame that holds bytes as they are (RFC 8878, section 3.1.1). */

@@ -1,5 +1,5 @@
 import { Bytes, grown } from '../model/bytes.js';
-import { isMarked, KINDS, kindOf, textCell, unmarked } from './cells.js';
+import { isMarked, Kind, kindOf, textCell, unmarked } from './cells.js';
 import type { SourceRow } from './source-row.js';
 
 /** How much a block holds at most. */
@@ -29,7 +29,7 @@ export class Block {
   bytes = new Bytes(0);
   starts: Int32Array;
   ends: Int32Array;
-  /** One of KINDS for each cell. */
+  /** A Kind for each cell. */
   kinds: Uint8Array;
   /** For each row: the line where it starts, how many it takes, and its text in the file. A sheet's rows have no text. */
   readonly lines: Float64Array;
@@ -105,7 +105,7 @@ export class Block {
 
   private setCell(cell: number, text: string): void {
     const hasMark = this.isTyped && isMarked(text);
-    this.kinds[cell] = hasMark ? kindOf(text) : KINDS.text;
+    this.kinds[cell] = hasMark ? kindOf(text) : Kind.text;
     this.starts[cell] = text === '' ? 0 : this.bytes.addText(hasMark ? text.slice(1) : text);
     this.ends[cell] = text === '' ? 0 : this.bytes.used;
   }
@@ -120,7 +120,7 @@ export class Block {
   cell(cell: number): string {
     const [text, kind] = [this.text(cell), this.kinds[cell] as number];
     if (!this.isTyped) return text;
-    return kind === KINDS.text ? textCell(text) : String.fromCharCode(kind) + text;
+    return kind === Kind.text ? textCell(text) : String.fromCharCode(kind) + text;
   }
 
   /** As `isBlankCell`. */

@@ -16,7 +16,12 @@ export const CELL_MARKS = {
 } as const;
 
 /** A cell's kind where cells are bytes. Each but `text` is the code of its mark. */
-export const KINDS = { text: 0, number: 1, date: 2, error: 3 } as const;
+export enum Kind {
+  text = 0,
+  number = 1,
+  date = 2,
+  error = 3,
+}
 
 export const isMarked = (cell: string): boolean => cell.charCodeAt(0) >= 1 && cell.charCodeAt(0) <= 4;
 
@@ -24,9 +29,9 @@ export const textCell = (text: string): string => (isMarked(text) ? CELL_MARKS.t
 
 export const unmarked = (cell: string): string => (isMarked(cell) ? cell.slice(1) : cell);
 
-/** One of `KINDS`. */
+/** Its `Kind`. */
 export const kindOf = (cell: string): number =>
-  isMarked(cell) && !cell.startsWith(CELL_MARKS.text) ? cell.charCodeAt(0) : KINDS.text;
+  isMarked(cell) && !cell.startsWith(CELL_MARKS.text) ? cell.charCodeAt(0) : Kind.text;
 
 export interface Row {
   /** Where the row starts in the file or sheet, from 1. */
@@ -65,7 +70,7 @@ export function rowIn({ bytes, lines, firstCells, columns, starts, ends, kinds }
   for (let cell = firstCells[row] as number; cell < end; cell++) {
     const text = bytes.text(starts[cell] as number, ends[cell] as number);
     const kind = kinds[cell] as number;
-    cells[columns[cell] as number] = kind === KINDS.text ? textCell(text) : String.fromCharCode(kind) + text;
+    cells[columns[cell] as number] = kind === Kind.text ? textCell(text) : String.fromCharCode(kind) + text;
   }
   return { line: lines[row] as number, cells };
 }

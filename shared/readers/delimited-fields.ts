@@ -1,6 +1,7 @@
+import { Ascii } from '../model/bytes.js';
 import type { RowProblem } from '../model/problems.js';
 import { LIMITS } from './limits.js';
-import { CR, LF, lineEnd } from './text.js';
+import { lineEnd } from './text.js';
 
 export interface Dialect {
   delimiter: string;
@@ -9,9 +10,6 @@ export interface Dialect {
   /** The quote itself where quotes are doubled. The empty text if nothing is escaped. */
   escape: string;
 }
-
-export const SPACE = 32;
-const BACKSLASH = 92;
 
 export const UNCLOSED_QUOTE: RowProblem = {
   code: 'unclosed-quote',
@@ -80,7 +78,7 @@ export class FieldReader {
         cell += bytes.toString('utf8', from, at);
         at += this.escape.length;
         from = at;
-        if (bytes[at] === CR && bytes[at + 1] === LF) at++;
+        if (bytes[at] === Ascii.carriageReturn && bytes[at + 1] === Ascii.lineFeed) at++;
       }
       at++;
     }
@@ -93,7 +91,7 @@ export class FieldReader {
     let [cell, from] = ['', opening + quote.length];
     let firstStray = -1;
     for (let at = from; at < bytes.length; at++) {
-      if (firstStray >= 0 && (bytes[at] === LF || bytes[at] === CR)) break;
+      if (firstStray >= 0 && (bytes[at] === Ascii.lineFeed || bytes[at] === Ascii.carriageReturn)) break;
       const isQuote = startsWith(bytes, at, quote);
       if (isQuote ? this.doubles && startsWith(bytes, at + quote.length, quote) : this.escapes(at)) {
         cell += bytes.toString('utf8', from, at);
@@ -106,7 +104,7 @@ export class FieldReader {
           row.strayQuote ||= firstStray >= 0;
           return cell + bytes.toString('utf8', from, at);
         }
-        if (bytes[at - 1] === BACKSLASH && this.escape.length === 0) return this.fail(ESCAPED_QUOTE);
+        if (bytes[at - 1] === Ascii.backslash && this.escape.length === 0) return this.fail(ESCAPED_QUOTE);
         if (firstStray < 0 && lineEnd(bytes, opening) < at) return this.fail(UNCLOSED_QUOTE);
         if (firstStray < 0) firstStray = at;
         if (this.opensField(at)) break;
@@ -125,7 +123,7 @@ export class FieldReader {
 
   private opensField(at: number): boolean {
     let before = at;
-    while (this.delimiter.at(-1) !== SPACE && this.bytes[before - 1] === SPACE) before--;
+    while (this.delimiter.at(-1) !== Ascii.space && this.bytes[before - 1] === Ascii.space) before--;
     return startsWith(this.bytes, before - this.delimiter.length, this.delimiter);
   }
 
@@ -141,12 +139,17 @@ export class FieldReader {
 
   private endsField(at: number): boolean {
     const byte = this.bytes[at];
-    return byte === undefined || byte === LF || byte === CR || startsWith(this.bytes, at, this.delimiter);
+    return (
+      byte === undefined ||
+      byte === Ascii.lineFeed ||
+      byte === Ascii.carriageReturn ||
+      startsWith(this.bytes, at, this.delimiter)
+    );
   }
 
   private afterSpaces(from: number): number {
     let at = from;
-    while (this.bytes[at] === SPACE && !startsWith(this.bytes, at, this.delimiter)) at++;
+    while (this.bytes[at] === Ascii.space && !startsWith(this.bytes, at, this.delimiter)) at++;
     return at;
   }
 }

@@ -1,9 +1,10 @@
+import { Ascii } from '../model/bytes.js';
 import type { Block } from './block.js';
-import { type Dialect, FieldReader, type Fields, SPACE, startsWith } from './delimited-fields.js';
+import { type Dialect, FieldReader, type Fields, startsWith } from './delimited-fields.js';
 import { LIMITS, rowTooLong } from './limits.js';
 import { extentOf, type RowProblem, type SourceRow } from './source-row.js';
 import { type KnownTable, strayQuoteProblem } from './stray-quotes.js';
-import { afterLineEnd, CR, countLineEnds, LF, lineEnd, type Splitter, type TextWindow } from './text.js';
+import { afterLineEnd, countLineEnds, lineEnd, type Splitter, type TextWindow } from './text.js';
 
 /** A row that was read by itself, whatever is wrong with it. */
 export class DelimitedRow implements SourceRow {
@@ -152,7 +153,7 @@ class RegularRows {
     const delimiter = this.delimiter[0] as number;
     const delimiters = Math.imul(delimiter, 0x01010101);
     const step = this.delimiter.length;
-    const skipsSpaces = delimiter !== SPACE && quote >= 0;
+    const skipsSpaces = delimiter !== Ascii.space && quote >= 0;
     const { end } = window;
     const limit = this.limitIn(window);
     const firstRow = block.rows;
@@ -160,7 +161,8 @@ class RegularRows {
     let line = window.line;
     let start = window.at;
     rows: while (row < capacity && start < end && line < toLine) {
-      if (buffer[start] === comment || buffer[start] === LF || buffer[start] === CR) break;
+      if (buffer[start] === comment || buffer[start] === Ascii.lineFeed || buffer[start] === Ascii.carriageReturn)
+        break;
       let at = start;
       let cell = row;
       let column = 0;
@@ -169,8 +171,8 @@ class RegularRows {
       for (; ; column++, cell += capacity, at += step) {
         let from = at;
         let to = at;
-        if (buffer[at] === SPACE && skipsSpaces) {
-          while (buffer[to] === SPACE) to++;
+        if (buffer[at] === Ascii.space && skipsSpaces) {
+          while (buffer[to] === Ascii.space) to++;
           if (buffer[to] === quote) at = to;
         }
         if (buffer[at] === quote) {
@@ -179,7 +181,7 @@ class RegularRows {
             at = findByteOrControl(view, at, quotes);
             byte = buffer[at] as number;
             if (at >= end) break rows;
-            if (byte === LF || (byte === CR && buffer[at + 1] !== LF)) span++;
+            if (byte === Ascii.lineFeed || (byte === Ascii.carriageReturn && buffer[at + 1] !== Ascii.lineFeed)) span++;
             else if (byte === quote) {
               if (buffer[++at] !== quote) break;
               if (!doubles) break rows;
@@ -188,13 +190,22 @@ class RegularRows {
           }
           to = at - 1;
           byte = buffer[at] as number;
-          if (byte !== LF && byte !== CR && !(byte === delimiter && (step === 1 || this.delimits(buffer, at))))
+          if (
+            byte !== Ascii.lineFeed &&
+            byte !== Ascii.carriageReturn &&
+            !(byte === delimiter && (step === 1 || this.delimits(buffer, at)))
+          )
             break rows;
         } else {
           for (; ; at++) {
             at = findByteOrControl(view, at, delimiters);
             byte = buffer[at] as number;
-            if (byte === delimiter ? step === 1 || this.delimits(buffer, at) : byte === LF || byte === CR) break;
+            if (
+              byte === delimiter
+                ? step === 1 || this.delimits(buffer, at)
+                : byte === Ascii.lineFeed || byte === Ascii.carriageReturn
+            )
+              break;
           }
           to = at;
         }
@@ -215,7 +226,7 @@ class RegularRows {
       textStarts[row] = start;
       textEnds[row++] = at;
       line += span;
-      start = at + (byte === CR && buffer[at + 1] === LF ? 2 : 1);
+      start = at + (byte === Ascii.carriageReturn && buffer[at + 1] === Ascii.lineFeed ? 2 : 1);
       // Copying may move the window's bytes, which this loop holds on to.
       if (doubled.length > 0 && this.undouble(block) !== buffer) break;
     }

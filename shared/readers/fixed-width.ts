@@ -1,5 +1,6 @@
+import { Ascii } from '../model/bytes.js';
 import type { RowProblem } from './source-row.js';
-import { CR, LF, type Splitter } from './text.js';
+import type { Splitter } from './text.js';
 
 /** Counted in characters from 1, with both ends included. */
 export type Position = readonly [first: number, last: number];
@@ -69,7 +70,7 @@ export function fixedWidthSplitter(fields: FixedField[], dataLine: number, comme
         if (((word - 0x0e0e0e0e) & ~word & 0x80808080) === 0) {
           bits |= word;
           end += 4;
-        } else if (buffer[end] === LF || buffer[end] === CR) break;
+        } else if (buffer[end] === Ascii.lineFeed || buffer[end] === Ascii.carriageReturn) break;
         else bits |= buffer[end++] as number;
       }
       const isAscii = (bits & 0x80808080) === 0;

@@ -1,16 +1,13 @@
-import { Bytes, isDigit, lastWord, TextIndex } from '../model/bytes.js';
+import { Ascii, Bytes, isDigit, lastWord, TextIndex } from '../model/bytes.js';
 import { Hold } from '../model/hold.js';
 import type { Block } from './block.js';
-import { KINDS } from './cells.js';
+import { Kind } from './cells.js';
 import { findByteOrControl } from './delimited.js';
 import { objectMembers } from './json-object.js';
 import { LIMITS } from './limits.js';
 import type { SourceRow } from './source-row.js';
-import { CR, LF, type Splitter } from './text.js';
+import type { Splitter } from './text.js';
 
-const [SPACE, QUOTE, COMMA, MINUS, POINT, ZERO, COLON, BACKSLASH, OPEN, CLOSE] = [
-  32, 34, 44, 45, 46, 48, 58, 92, 123, 125,
-];
 /** The bytes of `true`, `fals` and `null`. */
 const [TRUE, FALS, NULL] = [0x65757274, 0x736c6166, 0x6c6c756e];
 
@@ -56,9 +53,9 @@ export class JsonObjects {
       const { at, line } = window;
       let end = this.addUsual(block, at);
       const { buffer } = window.bytes;
-      if (buffer[end] === LF || buffer[end] === CR) block.startRow(line, at, end);
+      if (buffer[end] === Ascii.lineFeed || buffer[end] === Ascii.carriageReturn) block.startRow(line, at, end);
       else {
-        for (end = at; buffer[end] !== LF && buffer[end] !== CR; ) end++;
+        for (end = at; buffer[end] !== Ascii.lineFeed && buffer[end] !== Ascii.carriageReturn; ) end++;
         if (end - at <= LIMITS.rowBytes) this.addAny(block, line, at, end);
       }
       window.pass(end);
@@ -71,44 +68,44 @@ export class JsonObjects {
     const { seenIn, successors } = this;
     const object = ++this.objects;
     let { buffer, view } = bytes;
-    if (buffer[start] !== OPEN || width === 0) return -1;
+    if (buffer[start] !== Ascii.openBrace || width === 0) return -1;
     let at = start;
     let column = width;
     let filled = 0;
     do {
-      if (buffer[++at] === SPACE) at++;
-      if (buffer[at++] !== QUOTE) return -1;
+      if (buffer[++at] === Ascii.space) at++;
+      if (buffer[at++] !== Ascii.quote) return -1;
       const previous = column;
       column = successors[previous] as number;
       let length = this.keyAt(view, at, column);
-      if (length < 0 || buffer[at + length] !== QUOTE) {
+      if (length < 0 || buffer[at + length] !== Ascii.quote) {
         length = findByteOrControl(view, at, 0x22222222) - at;
-        column = buffer[at + length] === QUOTE ? this.keys.find(bytes, at, at + length) : -1;
+        column = buffer[at + length] === Ascii.quote ? this.keys.find(bytes, at, at + length) : -1;
         if (column < 0) return -1;
         successors[previous] = column;
       }
       at += length + 1;
-      if (seenIn[column] === object || buffer[at++] !== COLON) return -1;
+      if (seenIn[column] === object || buffer[at++] !== Ascii.colon) return -1;
       seenIn[column] = object;
       filled++;
-      if (buffer[at] === SPACE) at++;
+      if (buffer[at] === Ascii.space) at++;
 
       const cell = column * capacity + row;
       const first = buffer[at] as number;
       let from = at;
       let to = at;
-      let kind: number = KINDS.text;
-      if (first === QUOTE) {
+      let kind: number = Kind.text;
+      if (first === Ascii.quote) {
         from = ++at;
         at = endOfPlainString(view, at);
         to = at++;
-        if (buffer[to] !== QUOTE) {
+        if (buffer[to] !== Ascii.quote) {
           at = this.addEscaped(bytes, from);
           if (at < 0) return -1;
           [from, to, buffer, view] = [this.escapedStart, bytes.used, bytes.buffer, bytes.view];
         }
-      } else if (first === MINUS || isDigit(first)) {
-        kind = KINDS.number;
+      } else if (first === Ascii.minus || isDigit(first)) {
+        kind = Kind.number;
         to = at = endOfNumber(buffer, at);
         if (at < 0) return -1;
       } else {
@@ -121,8 +118,8 @@ export class JsonObjects {
       starts[cell] = from;
       ends[cell] = to;
       kinds[cell] = kind;
-    } while (buffer[at] === COMMA);
-    if (buffer[at] !== CLOSE) return -1;
+    } while (buffer[at] === Ascii.comma);
+    if (buffer[at] !== Ascii.closeBrace) return -1;
     for (let absent = 0; filled < width; absent++) {
       if (seenIn[absent] === object) continue;
       const cell = absent * capacity + row;
@@ -152,9 +149,9 @@ export class JsonObjects {
   private addEscaped(bytes: Bytes, start: number): number {
     const { buffer } = bytes;
     let end = start;
-    for (; buffer[end] !== QUOTE; end++) {
-      if (buffer[end] === BACKSLASH) end++;
-      if ((buffer[end] as number) < SPACE) return -1;
+    for (; buffer[end] !== Ascii.quote; end++) {
+      if (buffer[end] === Ascii.backslash) end++;
+      if ((buffer[end] as number) < Ascii.space) return -1;
     }
     try {
       const text: string = JSON.parse(bytes.text(start - 1, end + 1));
@@ -212,15 +209,15 @@ function endOfPlainString(view: DataView, from: number): number {
 
 /** -1 if it is not written as JSON demands. */
 function endOfNumber(buffer: Buffer, start: number): number {
-  let at = buffer[start] === MINUS ? start + 1 : start;
+  let at = buffer[start] === Ascii.minus ? start + 1 : start;
   if (!isDigit(buffer[at])) return -1;
-  if (buffer[at++] !== ZERO) while (isDigit(buffer[at])) at++;
-  if (buffer[at] === POINT) {
+  if (buffer[at++] !== Ascii.zero) while (isDigit(buffer[at])) at++;
+  if (buffer[at] === Ascii.point) {
     if (!isDigit(buffer[++at])) return -1;
     while (isDigit(buffer[at])) at++;
   }
   if (((buffer[at] as number) | 32) !== 101) return at;
-  at += buffer[at + 1] === MINUS || buffer[at + 1] === 43 ? 2 : 1;
+  at += buffer[at + 1] === Ascii.minus || buffer[at + 1] === 43 ? 2 : 1;
   if (!isDigit(buffer[at])) return -1;
   while (isDigit(buffer[at])) at++;
   return at;

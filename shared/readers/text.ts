@@ -1,14 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { closeSync, openSync, readSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { Bytes } from '../model/bytes.js';
+import { Ascii, Bytes } from '../model/bytes.js';
 import { Hold } from '../model/hold.js';
 import type { Block } from './block.js';
 import { type Decode, lineDecoder } from './decode.js';
 import { LIMITS, MiB, rowTooLong } from './limits.js';
-
-export const LF = 10;
-export const CR = 13;
 
 /** Fills `target` from a position in a file or an object. The caller knows that there are that many bytes. */
 export type ReadAt = (target: Buffer, position: number) => void | Promise<void>;
@@ -99,7 +96,7 @@ export class TextWindow {
     else bytes.used += length;
     [this.at, this.end] = [0, bytes.used];
     bytes.reserve(1);
-    bytes.buffer[bytes.used++] = LF;
+    bytes.buffer[bytes.used++] = Ascii.lineFeed;
   }
 
   /** Reads whole lines to `offset` in the window. */
@@ -111,8 +108,8 @@ export class TextWindow {
       const raw = this.bytes.buffer.subarray(offset, offset + Math.min(size, left));
       await this.read(raw, this.position);
       // A final CR may be half of a CRLF.
-      const afterFeed = raw.lastIndexOf(LF) + 1;
-      const whole = size >= left ? left : afterFeed + raw.subarray(afterFeed, -1).lastIndexOf(CR) + 1;
+      const afterFeed = raw.lastIndexOf(Ascii.lineFeed) + 1;
+      const whole = size >= left ? left : afterFeed + raw.subarray(afterFeed, -1).lastIndexOf(Ascii.carriageReturn) + 1;
       if (whole > 0 || left === 0) return raw.subarray(0, whole);
       if (size > LIMITS.rowBytes) throw rowTooLong(this.line);
     }
@@ -148,7 +145,10 @@ export class TextWindow {
   pass(end: number, span = 1): void {
     const { buffer } = this.bytes;
     if (end - this.at > LIMITS.rowBytes) throw rowTooLong(this.line);
-    this.at = Math.min(this.end, end + (buffer[end] === CR && buffer[end + 1] === LF ? 2 : 1));
+    this.at = Math.min(
+      this.end,
+      end + (buffer[end] === Ascii.carriageReturn && buffer[end + 1] === Ascii.lineFeed ? 2 : 1),
+    );
     this.line += span;
   }
 }
@@ -175,12 +175,12 @@ export async function* textBlocks(window: TextWindow, split: Splitter, block: Bl
 
 export function lineEnd(bytes: Buffer, from: number): number {
   let at = from;
-  while (at < bytes.length && bytes[at] !== LF && bytes[at] !== CR) at++;
+  while (at < bytes.length && bytes[at] !== Ascii.lineFeed && bytes[at] !== Ascii.carriageReturn) at++;
   return at;
 }
 
 export const afterLineEnd = (bytes: Buffer, end: number): number =>
-  end >= bytes.length ? end : end + (bytes[end] === CR && bytes[end + 1] === LF ? 2 : 1);
+  end >= bytes.length ? end : end + (bytes[end] === Ascii.carriageReturn && bytes[end + 1] === Ascii.lineFeed ? 2 : 1);
 
 /** How many bytes the lines take that come before the first unsound one. */
 function soundLines(bytes: Buffer, isSound: (line: Buffer) => boolean): number {
@@ -192,26 +192,13 @@ function soundLines(bytes: Buffer, isSound: (line: Buffer) => boolean): number {
 
 /** A line ends with LF, CRLF or CR. The byte at `end` tells which, if the last is a CR. */
 export function countLineEnds(bytes: Buffer, start: number, end: number): number {
+  const span = bytes.subarray(start, end);
   let count = 0;
-  let at = start;
-  if (end - start > 256) {
-    const view = new DataView(bytes.buffer, bytes.byteOffset);
-    const hasReturns = bytes.subarray(start, end).includes(CR);
-    for (; at + 5 <= end; at += 4) {
-      const word = view.getInt32(at, true);
-      let found = bytesEqualTo(word, LF);
-      if (hasReturns) found |= bytesEqualTo(word, CR) & ~bytesEqualTo(view.getInt32(at + 1, true), LF);
-      count += Math.imul(found >>> 7, 0x01010101) >>> 24;
-    }
+  for (let at = span.indexOf(Ascii.lineFeed); at >= 0; at = span.indexOf(Ascii.lineFeed, at + 1)) count++;
+  for (let at = span.indexOf(Ascii.carriageReturn); at >= 0; at = span.indexOf(Ascii.carriageReturn, at + 1)) {
+    if (bytes[start + at + 1] !== Ascii.lineFeed) count++;
   }
-  for (; at < end; at++) if (bytes[at] === LF || (bytes[at] === CR && bytes[at + 1] !== LF)) count++;
   return count;
-}
-
-/** A word with the high bit set in each byte that equals `byte`. */
-function bytesEqualTo(word: number, byte: number): number {
-  const different = word ^ (byte * 0x01010101);
-  return ~(((different & 0x7f7f7f7f) + 0x7f7f7f7f) | different) & 0x80808080;
 }
 
 /** The line ends in a span of a text that goes on after it. */

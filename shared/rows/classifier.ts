@@ -9,7 +9,7 @@ import { endingOf, joinTails, type Tail, tailLength } from './ending.js';
 import { type OddRowLog, OddRowWriter, Stretches } from './odd-rows.js';
 import { type Corrections, type Fate, GAP_REACH, hasSubtotals, TOTALS_PROBLEMS, TOTALS_REACH } from './review.js';
 import type { RowRules } from './rules.js';
-import { ORDINARY, Screen, SPARSE, SUSPECT } from './screen.js';
+import { Screen, Seen } from './screen.js';
 import { SkippedRuns } from './skipped.js';
 import { claimsTotals, type Look, matchOf, Onlooker, type Usual } from './usual.js';
 
@@ -104,8 +104,7 @@ export class Classifier {
   /** The result is valid until the block has other rows. */
   sort(): Sorted {
     const { sorted, screen } = this;
-    const { block, rows } = sorted;
-    const { verdicts } = screen;
+    const { block } = sorted;
     sorted.numerals.clear();
     sorted.count = this.unsummed = 0;
     sorted.misshapen = [];
@@ -113,18 +112,27 @@ export class Classifier {
     this.lookAtEnd();
     this.suspectListed();
     let from = 0;
-    for (const misfit of [...block.misfits, undefined]) {
-      for (let row = from, to = misfit?.index ?? block.rows; row < to; row++) {
-        if ((verdicts[row] === ORDINARY && (this.gapReach | this.unknownReach) === 0) || this.takeUnusual(row))
-          rows[sorted.count++] = row;
-      }
-      if (!misfit) break;
-      from = misfit.index;
-      this.sumUpTo(from);
-      this.take(misfit.row, false);
+    for (const { index, row } of block.misfits) {
+      this.takeRows(from, index);
+      this.sumUpTo(index);
+      this.take(row, false);
+      from = index;
     }
+    this.takeRows(from, block.rows);
     this.sumUpTo(block.rows);
     return sorted;
+  }
+
+  private takeRows(from: number, to: number): void {
+    const { sorted } = this;
+    for (let row = from; row < to; row++) {
+      if (this.gapReach + this.unknownReach === 0) {
+        const next = listOrdinary(this.screen.verdicts, row, to, sorted.rows, sorted.count);
+        sorted.count += next - row;
+        row = next;
+      }
+      if (row < to && this.takeUnusual(row)) sorted.rows[sorted.count++] = row;
+    }
   }
 
   finish(): RowAccount {
@@ -139,7 +147,7 @@ export class Classifier {
     const { block } = this.sorted;
     const { rules, screen } = this;
     const wanted = tailLength(rules.settings);
-    const endsAsUsual = screen.verdicts[block.rows - 1] === ORDINARY && block.misfits.at(-1)?.index !== block.rows;
+    const endsAsUsual = screen.verdicts[block.rows - 1] === Seen.ordinary && block.misfits.at(-1)?.index !== block.rows;
     this.lastLine = 0;
     if (wanted === 0 && endsAsUsual && !rules.isJson) return;
     const last: { row: SourceRow; index: number }[] = [];
@@ -159,7 +167,7 @@ export class Classifier {
       this.endLine = endingOf(this.tail, rules.settings).skipped[0]?.line ?? Infinity;
     const data = last.findLast(({ row }) => row.line < this.endLine);
     this.lastLine = data?.row.line ?? 0;
-    if (data && data.index >= 0) screen.verdicts[data.index] = SUSPECT;
+    if (data && data.index >= 0) screen.verdicts[data.index] = Seen.suspect;
   }
 
   private suspectListed(): void {
@@ -170,7 +178,7 @@ export class Classifier {
     for (let row = 0; row < rows; row++) {
       const line = lines[row] as number;
       while ((listedLines.at(-1) ?? Infinity) < line) listedLines.pop();
-      if (line >= allFrom || line === listedLines.at(-1)) this.screen.verdicts[row] = SUSPECT;
+      if (line >= allFrom || line === listedLines.at(-1)) this.screen.verdicts[row] = Seen.suspect;
     }
   }
 
@@ -186,13 +194,13 @@ export class Classifier {
     const { screen, stretches } = this;
     const verdict = screen.verdicts[row];
     this.sumUpTo(row);
-    if (verdict === ORDINARY && this.unknownReach === 0 && screen.hasValue(row)) {
+    if (verdict === Seen.ordinary && this.unknownReach === 0 && screen.hasValue(row)) {
       stretches.endAtGap();
       [this.gapReach, this.followsBlank, this.isAnchored] = [0, false, true];
       return true;
     }
     const isWary = this.gapReach + this.unknownReach + this.totalsReach > 0;
-    if (verdict === SPARSE && !isWary && this.isAnchored && !screen.mayEqual(row, stretches.latest)) {
+    if (verdict === Seen.sparse && !isWary && this.isAnchored && !screen.mayEqual(row, stretches.latest)) {
       this.sumUpTo(row + 1);
       stretches.endAtSparseRow();
       this.sparseRows++;
@@ -278,4 +286,11 @@ export class Classifier {
     above.clear();
     this.followsBlank = this.isAnchored = false;
   }
+}
+
+/** Lists rows, from the list's place `at` on, up to the first that is not ordinary, and gives that one's number. */
+function listOrdinary(verdicts: Uint8Array, from: number, to: number, list: Int32Array, at: number): number {
+  let row = from;
+  for (; row < to && verdicts[row] === Seen.ordinary; row++) list[at + row - from] = row;
+  return row;
 }

@@ -13,7 +13,12 @@ const BARE_LABEL = new RegExp(
 const LABEL = new RegExp(`(?<!\\p{L})(?:${WORDS})(?!\\p{L})`, 'iu');
 
 /** What a cell says of totals: nothing, `Total` among other words, `Total` and nothing else, or `Subtotal` and the like. */
-export const [SILENT, WORDED, BARE, EMPHATIC] = [0, 1, 2, 3];
+export enum Says {
+  nothing,
+  worded,
+  bare,
+  emphatic,
+}
 
 const MOST_KNOWN = 4096;
 /** No label is longer. */
@@ -25,24 +30,28 @@ function startOf(view: DataView, at: number): number {
   return (word & 0x80 ? mix(word, view.getUint16(at + 4, true) | 0x2020) : mix(0, word & 0xffffff)) & 0xffff;
 }
 
-const WORD_STARTS = findWordStarts();
+const isLetter = (byte: number): boolean => ((byte | 32) - 97) >>> 0 < 26;
 
-function findWordStarts(): Uint8Array {
-  const [starts, bytes] = [new Uint8Array(0x10000), new Bytes()];
+const WORD_STARTS = new Uint8Array(0x10000);
+/** By a cell's first two bytes, 0 if it surely starts with another word. */
+export const FIRST_PAIRS = new Uint8Array(0x10000);
+
+function listStarts(): void {
+  for (let first = 0; first < 256; first++) FIRST_PAIRS[first] = isLetter(first) ? 0 : 1;
+  for (let filled = 256; filled < 0x10000; filled *= 2) FIRST_PAIRS.copyWithin(filled, 0, filled);
+  const bytes = new Bytes();
   for (const word of [...PREFIXES, ...STEMS.split(' '), ...OTHERS.split(','), 'grand', 'overall']) {
     for (const spelling of [word, word.toUpperCase(), word.charAt(0).toUpperCase() + word.slice(1)]) {
       const at = bytes.addText(spelling);
-      starts[startOf(bytes.view, at)] = 1;
+      WORD_STARTS[startOf(bytes.view, at)] = 1;
+      for (const cases of [0, 0x2000]) FIRST_PAIRS[bytes.view.getUint16(at, true) ^ cases] = 1;
     }
   }
-  return starts;
 }
-
-const isLetter = (byte: number): boolean => ((byte | 32) - 97) >>> 0 < 26;
+listStarts();
 
 /** Finds the words for totals in cells. Bytes are decoded only where a word starts as one of those does. */
 export class Labels {
-  private readonly starts = WORD_STARTS;
   private readonly index = new TextIndex();
   private known: number[] = [];
 
@@ -50,15 +59,10 @@ export class Labels {
   constructor(readonly values: Set<string>) {}
 
   of(text: string): number {
-    if (text.length > LONGEST || !LABEL.test(text) || this.values.has(text.trim())) return SILENT;
-    if (!BARE_LABEL.test(text)) return WORDED;
+    if (text.length > LONGEST || !LABEL.test(text) || this.values.has(text.trim())) return Says.nothing;
+    if (!BARE_LABEL.test(text)) return Says.worded;
     // Total is also a company and a category. `Subtotal`, `Grand total` and `Total:` are neither.
-    return /sub|sous|zwischen|grand|:/i.test(text) ? EMPHATIC : BARE;
-  }
-
-  /** False if a cell that starts here starts with another word. */
-  mayStartAt(view: DataView, at: number): boolean {
-    return !isLetter(view.getUint8(at)) || this.starts[startOf(view, at)] === 1;
+    return /sub|sous|zwischen|grand|:/i.test(text) ? Says.emphatic : Says.bare;
   }
 
   /** As `of`. With `firstWordOnly` it is quicker, and may miss a worded label. */
@@ -70,15 +74,15 @@ export class Labels {
       const wasInWord = isInWord;
       isInWord = isLetter(byte);
       if (wasInWord || !(isInWord || byte >= 0xc0)) continue;
-      if (this.starts[startOf(view, at)]) return this.lookUp(bytes, start, end);
+      if (WORD_STARTS[startOf(view, at)]) return this.lookUp(bytes, start, end);
       // Punctuation and signs start with the other bytes.
       if (firstWordOnly && (isInWord || (byte > 0xc2 && byte !== 0xe2 && byte !== 0xe3 && byte < 0xef))) break;
     }
-    return SILENT;
+    return Says.nothing;
   }
 
   private lookUp(bytes: Bytes, start: number, end: number): number {
-    if (end - start > 4 * LONGEST) return SILENT;
+    if (end - start > 4 * LONGEST) return Says.nothing;
     if (this.index.count === MOST_KNOWN) {
       this.index.clear();
       this.known = [];

@@ -1,15 +1,19 @@
 import { Bytes, isDigit, mix } from '../model/bytes.js';
 import { headerKey } from '../model/names.js';
 import type { Block } from '../readers/block.js';
-import { KINDS } from '../readers/cells.js';
-import { type Numerals, POWERS_OF_TEN, TWO_WAY_COMMA, UNKNOWN, WHOLE, WORD } from '../values/numerals.js';
-import { BARE, SILENT } from './labels.js';
+import { Kind } from '../readers/cells.js';
+import { Form, type Numerals, POWERS_OF_TEN } from '../values/numerals.js';
+import { FIRST_PAIRS, Says } from './labels.js';
 import type { RowRules } from './rules.js';
 import type { Sums } from './sums.js';
 import type { Onlooker, Usual } from './usual.js';
 
 /** A row is surely data, or data that is sparse unless its figures are sums, or has to be decoded and looked at. */
-export const [ORDINARY, SPARSE, SUSPECT] = [0, 1, 2];
+export enum Seen {
+  ordinary,
+  sparse,
+  suspect,
+}
 
 /**
  * Tells from their bytes which rows of a block are surely ordinary. It decides nothing about the others: it only saves
@@ -20,6 +24,7 @@ export class Screen {
   /** For each column, its place among those that are summed, or -1. */
   private readonly sumOf: Int32Array;
   private readonly isFull: Uint8Array;
+  private readonly listed: Int32Array;
   /** The columns in which a header would show first, and what its names there would hash to. */
   private readonly nameColumns: number[];
   private readonly names: Set<number>;
@@ -33,6 +38,7 @@ export class Screen {
   ) {
     const { width, header, headerRows } = rules.frame;
     this.verdicts = new Uint8Array(numerals.block.capacity);
+    this.listed = new Int32Array(numerals.block.capacity + 1);
     this.sumOf = new Int32Array(width).fill(-1);
     for (const [index, column] of usual.figures.entries()) this.sumOf[column] = index;
     this.isFull = new Uint8Array(width);
@@ -58,60 +64,51 @@ export class Screen {
   screen(block: Block): void {
     const { verdicts, rules, usual } = this;
     const { rows, capacity, width } = block;
-    verdicts.fill(ORDINARY, 0, rows);
+    verdicts.fill(Seen.ordinary, 0, rows);
     for (const column of usual.figures) this.numerals.scanColumn(column);
     if (!rules.isJson) {
-      for (let column = 0; column < width; column++) {
-        if (this.sumOf[column] === -1) this.screenText(block, column);
-        else this.screenFigures(block, column);
-      }
+      for (let column = 0; column < width; column++) this.screenColumn(block, column);
       for (const column of this.nameColumns) this.screenNames(block, column * capacity);
-      const countsCells = usual.full.length < 2;
-      for (let row = 0; row < rows; row++) {
-        if (verdicts[row] === SPARSE) verdicts[row] = this.isBare(block, row) ? SUSPECT : this.screenSparse(block, row);
-        else if (countsCells && this.isBare(block, row)) verdicts[row] = SUSPECT;
+      if (usual.full.length < 2) this.screenBare(block);
+      for (
+        let row = verdicts.indexOf(Seen.sparse);
+        row >= 0 && row < rows;
+        row = verdicts.indexOf(Seen.sparse, row + 1)
+      ) {
+        verdicts[row] = this.isBare(block, row) ? Seen.suspect : this.screenSparse(block, row);
       }
     }
     const { skipRows, read } = rules.settings;
     // The splitters of text set comments apart themselves.
     const comment = (block.textStarts[0] as number) < 0 ? read.comment : undefined;
-    for (let row = 0; row < rows && (skipRows || comment); row++) {
+    if (skipRows || comment) this.screenSettings(block, skipRows, comment);
+  }
+
+  private screenSettings(block: Block, skipRows?: RegExp, comment?: string): void {
+    for (let row = 0; row < block.rows; row++) {
       const text = block.textOf(row);
-      if (skipRows?.test(text) || (comment && text.startsWith(comment))) verdicts[row] = SUSPECT;
+      if (skipRows?.test(text) || (comment && text.startsWith(comment))) this.verdicts[row] = Seen.suspect;
     }
   }
 
-  private screenFigures(block: Block, column: number): void {
-    const { verdicts } = this;
-    const { forms } = this.numerals;
-    const isFull = this.isFull[column] === 1;
-    for (let row = 0, cell = column * block.capacity; row < block.rows; row++, cell++) {
-      const form = (forms[cell] as number) & 15;
-      if (form >= WHOLE && form < UNKNOWN) continue;
-      if (block.isBlank(cell)) {
-        if (isFull) verdicts[row] = Math.max(verdicts[row] as number, SPARSE);
-      } else if (this.says(block, cell, false) !== SILENT) verdicts[row] = SUSPECT;
-    }
+  private screenBare(block: Block): void {
+    for (let row = 0; row < block.rows; row++) if (this.isBare(block, row)) this.verdicts[row] = Seen.suspect;
   }
 
-  private screenText(block: Block, column: number): void {
-    const { verdicts } = this;
-    const { starts, ends, bytes } = block;
-    const { buffer, view } = bytes;
+  private screenColumn(block: Block, column: number): void {
+    const { listed, verdicts } = this;
+    const base = column * block.capacity;
     const isFull = this.isFull[column] === 1;
-    const hasDates = this.usual.kinds[column] === 'date';
-    const { labels } = this.onlooker;
-    for (let row = 0, cell = column * block.capacity; row < block.rows; row++, cell++) {
-      const start = starts[cell] as number;
-      const end = ends[cell] as number;
-      if (start === end || ((buffer[end - 1] as number) <= 32 && block.isBlank(cell))) {
-        if (isFull) verdicts[row] = Math.max(verdicts[row] as number, SPARSE);
-      } else if (hasDates) {
-        const isFigures = isDigit(buffer[start]) && (isDigit(buffer[end - 1]) || isDigit(buffer[end - 2]));
-        if (!isFigures && this.says(block, cell, false) !== SILENT) verdicts[row] = SUSPECT;
-      } else if (labels.mayStartAt(view, start) && !isDigit(buffer[end - 1]) && this.says(block, cell, true) >= BARE) {
-        verdicts[row] = SUSPECT;
-      }
+    const isText = this.sumOf[column] === -1 && this.usual.kinds[column] !== 'date';
+    const count =
+      this.sumOf[column] === -1
+        ? (isText ? listTexts : listNonDates)(block, base, +isFull, listed)
+        : listNonNumbers(this.numerals.forms, base, block.rows, +isFull, listed);
+    for (let at = 0; at < count; at++) {
+      const row = listed[at] as number;
+      if (!block.isBlank(base + row)) {
+        if (this.says(block, base + row, isText) >= (isText ? Says.bare : Says.worded)) verdicts[row] = Seen.suspect;
+      } else if (isFull && verdicts[row] === Seen.ordinary) verdicts[row] = Seen.sparse;
     }
   }
 
@@ -126,7 +123,7 @@ export class Screen {
       const end = ends[base + row] as number;
       while (start < end && buffer[start] === 32) start++;
       if (start === end || !this.nameStarts[buffer[start] as number]) continue;
-      if (this.names.has(nameHash(bytes, start, end))) this.verdicts[row] = SUSPECT;
+      if (this.names.has(nameHash(bytes, start, end))) this.verdicts[row] = Seen.suspect;
     }
   }
 
@@ -151,15 +148,17 @@ export class Screen {
   /** A row with a gap is merely sparse if it has figures, and a word that is no label. */
   private screenSparse(block: Block, row: number): number {
     const { forms } = this.numerals;
-    let [hasFigures, hasWord] = [false, false];
+    let hasFigures = false;
+    let hasWord = false;
     for (let column = 0, cell = row; column < block.width; column++, cell += block.capacity) {
       if (block.isBlank(cell)) continue;
-      const form = this.sumOf[column] === -1 ? WORD : (forms[cell] as number) & 15;
-      if (form === UNKNOWN || (form === WORD && this.says(block, cell, false) !== SILENT)) return SUSPECT;
-      hasFigures ||= form !== WORD;
-      hasWord ||= form === WORD ? isSurelyWord(block, cell) : column === 0;
+      const form = this.sumOf[column] === -1 ? Form.word : (forms[cell] as number) & 15;
+      if (form === Form.unknown || (form === Form.word && this.says(block, cell, false) !== Says.nothing))
+        return Seen.suspect;
+      hasFigures ||= form !== Form.word;
+      hasWord ||= form === Form.word ? isSurelyWord(block, cell) : column === 0;
     }
-    return !hasFigures ? ORDINARY : hasWord ? SPARSE : SUSPECT;
+    return !hasFigures ? Seen.ordinary : hasWord ? Seen.sparse : Seen.suspect;
   }
 
   /** False if a sparse row's first figure is not the sum of these rows. */
@@ -169,7 +168,7 @@ export class Screen {
       const cell = (sums.columns[index] as number) * block.capacity + row;
       const form = (forms[cell] as number) & 15;
       const whole = digits[cell] as number;
-      if (form < WHOLE || form >= UNKNOWN || whole === 0) continue;
+      if (form < Form.whole || form >= Form.unknown || whole === 0) continue;
       const value = whole / (POWERS_OF_TEN[((forms[cell] as number) >> 4) & 15] as number);
       const equals = (sum: number) => sums.equals(sum, value) || sums.equals(sum, whole);
       return equals(2 * index) || equals(2 * index + 1);
@@ -185,11 +184,52 @@ export class Screen {
       return (
         this.usual.kinds[column] === 'number' &&
         packed < 256 &&
-        (packed & 15) >= WHOLE &&
-        (packed & 15) <= TWO_WAY_COMMA
+        (packed & 15) >= Form.whole &&
+        (packed & 15) <= Form.typed
       );
     });
   }
+}
+
+// These three list the rows in which a column's cell may be a label or, if `isFull` is 1, is empty, and count them.
+
+function listNonNumbers(forms: Uint16Array, base: number, rows: number, isFull: number, listed: Int32Array): number {
+  const wanted = (1 << Form.unknown) | (1 << Form.word) | (isFull << Form.empty);
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    listed[count] = row;
+    count += (wanted >> ((forms[base + row] as number) & 15)) & 1;
+  }
+  return count;
+}
+
+function listTexts({ starts, ends, bytes, rows }: Block, base: number, isFull: number, listed: Int32Array): number {
+  const { view } = bytes;
+  const pairs = FIRST_PAIRS;
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    const start = starts[base + row] as number;
+    const end = ends[base + row] as number;
+    listed[count] = row;
+    // A label that stands alone does not end in a digit.
+    if (start === end) count += isFull;
+    else if (pairs[view.getUint16(start, true)] === 1 && !isDigit(view.getUint8(end - 1))) count++;
+  }
+  return count;
+}
+
+function listNonDates({ starts, ends, bytes, rows }: Block, base: number, isFull: number, listed: Int32Array): number {
+  const { buffer } = bytes;
+  let count = 0;
+  for (let row = 0; row < rows; row++) {
+    const start = starts[base + row] as number;
+    const end = ends[base + row] as number;
+    listed[count] = row;
+    if (start === end) count += isFull;
+    else if (end - start < 2 || !isDigit(buffer[start]) || !(isDigit(buffer[end - 1]) || isDigit(buffer[end - 2])))
+      count++;
+  }
+  return count;
 }
 
 /** False for all that may stand for no value, such as `n/a`, `tbd` or a dash. */
@@ -199,7 +239,7 @@ function isSurelyWord({ bytes, starts, ends, kinds }: Block, cell: number): bool
   while (bytes.buffer[start] === 32) start++;
   while (bytes.buffer[end - 1] === 32) end--;
   const first = bytes.buffer[start] as number;
-  if (kinds[cell] === KINDS.error) return false;
+  if (kinds[cell] === Kind.error) return false;
   if (first >= 128) return first > 0xc2 && (first < 0xe1 || (first > 0xe3 && first < 0xef));
   const letter = String.fromCharCode(first | 32);
   return isDigit(first) || (letter >= 'a' && letter <= 'z' && (end - start > 7 || !'nuti'.includes(letter)));

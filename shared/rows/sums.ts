@@ -1,17 +1,6 @@
 import { CELL_MARKS, isMarked, unmarked } from '../readers/cells.js';
 import { DECIMAL_MARKS, type DecimalMark, readNumber, scientific } from '../values/numbers.js';
-import {
-  COMMA,
-  EMPTY,
-  LONG_POINT,
-  type Numerals,
-  POINT,
-  POWERS_OF_TEN,
-  TWO_WAY_COMMA,
-  TWO_WAY_POINT,
-  UNKNOWN,
-  WORD,
-} from '../values/numerals.js';
+import { Form, type Numerals, POWERS_OF_TEN } from '../values/numerals.js';
 
 export function numberIn(cell: string, mark: DecimalMark): number | undefined {
   let value: number | undefined;
@@ -31,8 +20,55 @@ const TOLERANCE = 1e-13;
 /** Rounding errors stay far below the tolerance in a plain sum of this many values. Longer ones are compensated. */
 const PLAIN_TERMS = 256;
 /** A sum, what adding in binary has lost of it, the sum of the magnitudes, and how many values are not zero. */
-const [LOST, SIZE, TERMS, STRIDE] = [1, 2, 3, 4];
-const TENTHS = POWERS_OF_TEN.map((power) => 1 / power);
+enum At {
+  lost = 1,
+  size,
+  terms,
+  nextSum,
+}
+
+/** By a numeral's form and decimals, what its digits are worth if the point is the decimal mark, and if the comma is. */
+const WORTH = Float64Array.from({ length: 512 }, (_, at) => {
+  const [form, own, mark] = [(at >> 1) & 15, 1 / (POWERS_OF_TEN[at >> 5] as number), at & 1];
+  if (form === Form.whole || form === Form.typed || form === Form.longWhole) return own;
+  if (form === Form.twoWayPoint + mark || form === Form.point + mark || (form === Form.longPoint && mark === 0))
+    return own;
+  return form === Form.twoWayComma - mark ? 1 : 0;
+});
+
+/** What `sumNumerals` found: the sum, its size and its terms under the point, and then under the comma. */
+const found = new Float64Array(6);
+
+/** Says whether it left out any cell that only the full reading can tell. */
+function sumNumerals(digits: Float64Array, forms: Uint16Array, from: number, to: number): boolean {
+  const worth = WORTH;
+  let point = 0;
+  let pointSize = 0;
+  let pointTerms = 0;
+  let comma = 0;
+  let commaSize = 0;
+  let commaTerms = 0;
+  let seen = 0;
+  for (let cell = from; cell < to; cell++) {
+    const packed = (forms[cell] as number) & 255;
+    const byPoint = (digits[cell] as number) * (worth[2 * packed] as number);
+    const byComma = (digits[cell] as number) * (worth[2 * packed + 1] as number);
+    point += byPoint;
+    pointSize += Math.abs(byPoint);
+    pointTerms += +(byPoint !== 0);
+    comma += byComma;
+    commaSize += Math.abs(byComma);
+    commaTerms += +(byComma !== 0);
+    seen |= 1 << (packed & 15);
+  }
+  found[0] = point;
+  found[1] = pointSize;
+  found[2] = pointTerms;
+  found[3] = comma;
+  found[4] = commaSize;
+  found[5] = commaTerms;
+  return (seen & (1 << Form.unknown)) !== 0;
+}
 
 /**
  * The sums of some rows. Sum number `2 * n` is that of the table's `n`th column of figures where the point is the
@@ -43,7 +79,7 @@ export class Sums {
   rows = 0;
 
   constructor(readonly columns: readonly number[]) {
-    this.values = new Float64Array(2 * STRIDE * columns.length);
+    this.values = new Float64Array(2 * At.nextSum * columns.length);
   }
 
   clear(): void {
@@ -52,30 +88,33 @@ export class Sums {
   }
 
   total(sum: number): number {
-    return (this.values[sum * STRIDE] as number) + (this.values[sum * STRIDE + LOST] as number);
+    return (this.values[sum * At.nextSum] as number) + (this.values[sum * At.nextSum + At.lost] as number);
   }
 
   terms(sum: number): number {
-    return this.values[sum * STRIDE + TERMS] as number;
+    return this.values[sum * At.nextSum + At.terms] as number;
   }
 
   equals(sum: number, figure: number): boolean {
-    return Math.abs(this.total(sum) - figure) <= TOLERANCE * (this.values[sum * STRIDE + SIZE] as number);
+    return Math.abs(this.total(sum) - figure) <= TOLERANCE * (this.values[sum * At.nextSum + At.size] as number);
   }
 
   add({ values: other, rows }: Sums): void {
     if (rows === 0) return;
     this.rows += rows;
-    for (let at = 0; at < other.length; at += STRIDE) {
-      this.addTo(at / STRIDE, other[at] as number, other[at + SIZE] as number, other[at + TERMS] as number);
-      (this.values[at + LOST] as number) += other[at + LOST] as number;
+    for (let at = 0, sum = 0; at < other.length; at += At.nextSum, sum++) {
+      this.addTo(sum, other[at] as number, other[at + At.size] as number, other[at + At.terms] as number);
+      (this.values[at + At.lost] as number) += other[at + At.lost] as number;
     }
   }
 
   /** Adds one row, given a value or nothing for each sum. */
   addFigures(figures: readonly (number | undefined)[]): void {
     this.rows++;
-    figures.forEach((figure, sum) => void (figure && this.addTo(sum, figure, Math.abs(figure), 1)));
+    for (let sum = 0; sum < figures.length; sum++) {
+      const figure = figures[sum];
+      if (figure) this.addTo(sum, figure, Math.abs(figure), 1);
+    }
   }
 
   /** Adds rows of a block whose columns of figures have been scanned. */
@@ -90,43 +129,30 @@ export class Sums {
   }
 
   private addCells(numerals: Numerals, sum: number, from: number, to: number): void {
-    const { digits, forms } = numerals;
-    let [point, pointSize, pointTerms, comma, commaSize, commaTerms] = [0, 0, 0, 0, 0, 0];
+    const hasUnknown = sumNumerals(numerals.digits, numerals.forms, from, to);
+    this.addTo(sum, found[0] as number, found[1] as number, found[2] as number);
+    this.addTo(sum + 1, found[3] as number, found[4] as number, found[5] as number);
+    if (hasUnknown) this.addUnknown(numerals, sum, from, to);
+  }
+
+  private addUnknown({ forms, block }: Numerals, sum: number, from: number, to: number): void {
     for (let cell = from; cell < to; cell++) {
-      const packed = forms[cell] as number;
-      const form = packed & 15;
-      if (form === EMPTY || form === WORD) continue;
-      const whole = digits[cell] as number;
-      let byPoint = whole * (TENTHS[(packed >> 4) & 15] as number);
-      let byComma = byPoint;
-      if (form === POINT || form === LONG_POINT) byComma = numerals.block.kinds[cell] ? byPoint : 0;
-      else if (form === COMMA) byPoint = 0;
-      else if (form === TWO_WAY_POINT) byComma = whole;
-      else if (form === TWO_WAY_COMMA) byPoint = whole;
-      else if (form === UNKNOWN) {
-        byPoint = numberIn(numerals.block.cell(cell), '.') ?? 0;
-        byComma = numberIn(numerals.block.cell(cell), ',') ?? 0;
+      for (let mark = 0; mark < 2 && forms[cell] === Form.unknown; mark++) {
+        const figure = numberIn(block.cell(cell), DECIMAL_MARKS[mark] as DecimalMark);
+        if (figure) this.addTo(sum + mark, figure, Math.abs(figure), 1);
       }
-      point += byPoint;
-      pointSize += Math.abs(byPoint);
-      pointTerms += byPoint === 0 ? 0 : 1;
-      comma += byComma;
-      commaSize += Math.abs(byComma);
-      commaTerms += byComma === 0 ? 0 : 1;
     }
-    this.addTo(sum, point, pointSize, pointTerms);
-    this.addTo(sum + 1, comma, commaSize, commaTerms);
   }
 
   private addTo(sum: number, term: number, size: number, terms: number): void {
     const { values } = this;
-    const at = sum * STRIDE;
+    const at = sum * At.nextSum;
     const before = values[at] as number;
     const after = before + term;
     const taken = after - before;
     values[at] = after;
-    (values[at + LOST] as number) += before - (after - taken) + (term - taken);
-    (values[at + SIZE] as number) += size;
-    (values[at + TERMS] as number) += terms;
+    (values[at + At.lost] as number) += before - (after - taken) + (term - taken);
+    (values[at + At.size] as number) += size;
+    (values[at + At.terms] as number) += terms;
   }
 }

@@ -6,7 +6,7 @@ import { type Row, unmarked } from '../readers/cells.js';
 import { extentOf, isBlankCell, type SourceRow } from '../readers/source-row.js';
 import { DECIMAL_MARKS } from '../values/numbers.js';
 import { tailLength } from './ending.js';
-import { BARE, EMPHATIC, Labels, SILENT } from './labels.js';
+import { Labels, Says } from './labels.js';
 import type { RowRules } from './rules.js';
 import { isFigure, numberIn, type Sums } from './sums.js';
 
@@ -55,13 +55,15 @@ const labelsOf = ({ settings }: RowRules): Labels =>
 
 export function usualIn(sample: Row[], rules: RowRules): Usual {
   const labels = labelsOf(rules);
-  const saysOf = ({ cells }: Row) => labels.of(cells.find((cell) => labels.of(cell) !== SILENT) ?? '');
+  const saysOf = ({ cells }: Row) => labels.of(cells.find((cell) => labels.of(cell) !== Says.nothing) ?? '');
   const hasFigures = sample.filter(({ cells }) => cells.some(isFigure));
   const rows = (hasFigures.length > 0 ? hasFigures : sample).map((row) => ({ ...row, says: saysOf(row) }));
   // The few rows under a short table's totals, such as an average, are no more ordinary than they.
-  const end = rows.findIndex(({ says }, index) => says >= BARE && index >= Math.max(rows.length - 4, 2));
+  const end = rows.findIndex(({ says }, index) => says >= Says.bare && index >= Math.max(rows.length - 4, 2));
   const hasLabel = ({ cells }: Row) => isFigure(cells[0] ?? '') || cells.some(isWord);
-  const unlabelled = rows.filter((row, index) => row.says === SILENT && hasLabel(row) && (end < 0 || index < end));
+  const unlabelled = rows.filter(
+    (row, index) => row.says === Says.nothing && hasLabel(row) && (end < 0 || index < end),
+  );
   const ordinary = unlabelled.length > 0 ? unlabelled : rows;
   const first = ordinary.slice(0, KIND_ROWS).map(({ cells }) => cells);
   const kinds = columnKinds(first);
@@ -181,7 +183,7 @@ export class Onlooker {
 
   private signsOf(cells: string[], figures: Look['figures'], gaps: number): Signs | undefined {
     const { labels, usual } = this;
-    let [says, words, texts, strays, emphatic, hasStrayFigure, isListed] = [SILENT, 0, 0, 0, 0, false, false];
+    let [says, words, texts, strays, emphatic, hasStrayFigure, isListed] = [Says.nothing, 0, 0, 0, 0, false, false];
     let saysAmongValues = false;
     for (let column = 0, index = 0; column < this.rules.frame.width; column++) {
       const sum = this.isSummed[column] ? 2 * index++ : -1;
@@ -189,23 +191,24 @@ export class Onlooker {
       const kind =
         !cell || figures[sum] !== undefined || figures[sum < 0 ? sum : sum + 1] !== undefined ? 'empty' : kindOf(cell);
       if (!cell || kind === 'empty') continue;
-      const said = kind === 'text' ? labels.of(unmarked(cell)) : SILENT;
+      const said = kind === 'text' ? labels.of(unmarked(cell)) : Says.nothing;
       const isStray = kind === 'text' && (usual.kinds[column] === 'number' || usual.kinds[column] === 'date');
       says = Math.max(says, said);
       words++;
       if (kind === 'text') texts++;
       if (isStray) strays++;
-      if (said === EMPHATIC) emphatic++;
-      saysAmongValues ||= isStray && said !== SILENT;
+      if (said === Says.emphatic) emphatic++;
+      saysAmongValues ||= isStray && said !== Says.nothing;
       hasStrayFigure ||= kind === 'number' && Boolean(numberIn(cell, '.') ?? numberIn(cell, ','));
       isListed ||= labels.values.has(unmarked(cell).trim());
     }
-    const hasFigures = figures.some((figure) => figure !== undefined) || (hasStrayFigure && says !== SILENT);
+    const hasFigures = figures.some((figure) => figure !== undefined) || (hasStrayFigure && says !== Says.nothing);
     // "Total Care Kit" is an item. With no entity, rows are only being looked at, and a doubtful one is better shown.
-    const isUnusual = says >= BARE || ((gaps > 0 || saysAmongValues) && this.rules.settings.entity);
-    if (!hasFigures || !isUnusual || (says === SILENT && isListed)) return undefined;
+    const isUnusual = says >= Says.bare || ((gaps > 0 || saysAmongValues) && this.rules.settings.entity);
+    if (!hasFigures || !isUnusual || (says === Says.nothing && isListed)) return undefined;
     const startsWithFigure = this.isSummed[0] && (figures[0] ?? figures[1]) !== undefined;
-    const label = says >= BARE ? 'bare' : says !== SILENT ? 'worded' : words > 0 || startsWithFigure ? 'other' : 'none';
+    const label =
+      says >= Says.bare ? 'bare' : says !== Says.nothing ? 'worded' : words > 0 || startsWithFigure ? 'other' : 'none';
     return { label, oddities: gaps + strays + emphatic, isDescribed: texts > 1, hasStrayFigure };
   }
 }

@@ -1,7 +1,7 @@
 import { Bytes, TextIndex } from '../model/bytes.js';
 import { UsageError } from '../model/errors.js';
 import { type ProblemCode, stateOf } from '../model/problems.js';
-import { NULL, VALUE, type Vector } from '../model/vector.js';
+import { State, type Vector } from '../model/vector.js';
 import { isValue, type Value, type ValueReader } from './reader.js';
 
 /** A value that the dictionary gives, in the reader's type. */
@@ -46,14 +46,14 @@ export async function checksOf(reader: ValueReader): Promise<Checks | undefined>
     const range = typeof value === 'string' ? [vector.bytes.addText(value), vector.bytes.used] : [];
     let isBroken = false;
     for (let row = 0; row < count && (missing || value !== undefined); row++) {
-      if (states[row] !== NULL || skipped?.[row]) continue;
+      if (states[row] !== State.null || skipped?.[row]) continue;
       if (typeof value === 'string') vector.setRange(row, range[0] as number, range[1] as number);
       else if (value !== undefined) vector.setNumber(row, value);
       else [problems[row], isBroken] = [missing, true];
     }
     for (const { problem, test } of tests) {
       for (let row = 0; row < count; row++) {
-        if (states[row] === VALUE && problems[row] === 0 && test(vector, row))
+        if (states[row] === State.value && problems[row] === 0 && test(vector, row))
           [problems[row], isBroken] = [problem, true];
       }
     }

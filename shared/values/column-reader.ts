@@ -1,8 +1,8 @@
-import { Bytes, grown, hashOf, lastWord, mix, TextIndex } from '../model/bytes.js';
+import { Ascii, Bytes, grown, hashOf, TextIndex } from '../model/bytes.js';
 import { stateOf } from '../model/problems.js';
-import { NULL, VALUE, Vector } from '../model/vector.js';
+import { State, Vector } from '../model/vector.js';
 import type { Block } from '../readers/block.js';
-import { KINDS } from '../readers/cells.js';
+import { Kind } from '../readers/cells.js';
 import type { Numerals } from './numerals.js';
 import { isValue, type Reading, type Style, type ValueReader } from './reader.js';
 import { type Clue, clueIn } from './styles.js';
@@ -40,7 +40,7 @@ const NO_ROWS = new Int32Array(0);
  * Reads a column's cells into a vector. A subclass has a loop over the bytes for the usual spellings of its type. Every
  * cell that the loop misses goes to the full reading, so an odd cell costs time and never correctness.
  */
-export class ColumnReader {
+export abstract class ColumnReader {
   readonly vector: Vector;
   /** How many cells of the last block had a problem. */
   problems = 0;
@@ -67,25 +67,27 @@ export class ColumnReader {
   }
 
   read(cells: Cells): void {
-    const { block, base, offsets, count } = cells;
-    this.vector.bytes = block.bytes;
-    this.vector.reset(count);
-    this.misses = grown(this.misses, count);
+    this.vector.bytes = cells.block.bytes;
+    this.vector.reset(cells.count);
+    this.misses = grown(this.misses, cells.count + 1);
     this.missCount = this.problems = 0;
     this.readUsual(cells);
+    if (this.missCount > 0) this.readAllMissed(cells);
+  }
+
+  private readAllMissed(cells: Cells): void {
     for (let miss = 0; miss < this.missCount; miss++) {
       const row = this.misses[miss] as number;
-      this.readMissed(cells, row, base + (offsets[row] as number));
+      this.readMissed(cells, row, cells.base + (cells.offsets[row] as number));
     }
   }
 
-  protected readUsual({ count }: Cells): void {
-    for (let row = 0; row < count; row++) this.misses[row] = row;
-    this.missCount = count;
-  }
+  /** Reads what it can, and lists the other rows in `misses`. */
+  protected abstract readUsual(cells: Cells): void;
 
   protected readMissed({ block }: Cells, row: number, cell: number): void {
-    const [start, end] = [block.starts[cell] as number, block.ends[cell] as number];
+    const start = block.starts[cell] as number;
+    const end = block.ends[cell] as number;
     let known: Known;
     if (end - start > LONGEST_KNOWN) known = this.readInFull(block.cell(cell), row);
     else {
@@ -103,7 +105,7 @@ export class ColumnReader {
       this.index.clear();
       this.known = [];
     }
-    return this.index.add(bytes, start, end, hashOf(bytes.view, start, end) ^ kind);
+    return this.index.add(bytes, start, end, hashOf(bytes.view, start, end) ^ (kind << 1));
   }
 
   protected readInFull(cell: string, row: number): Known {
@@ -141,7 +143,7 @@ export class ColumnReader {
   protected set(row: number, reading: Reading): void {
     if (typeof reading === 'string') this.vector.setText(row, reading);
     else if (isValue(reading)) this.vector.setNumber(row, reading);
-    else if (reading === null) this.vector.states[row] = NULL;
+    else if (reading === null) this.vector.states[row] = State.null;
     else {
       this.vector.states[row] = stateOf(reading.problem);
       this.problems++;
@@ -153,34 +155,31 @@ export class ColumnReader {
 export const mayBeReplaced = (replaced: Int32Array | undefined, buffer: Buffer, start: number, end: number): boolean =>
   replaced !== undefined && ((replaced[buffer[start] as number] as number) & (1 << (end - start))) !== 0;
 
-/** The bytes of `true` and `fals`, in lower case. */
-const [TRUE, FALS, LOWER_CASE] = [0x65757274, 0x736c6166, 0x20202020];
-
 export class BooleanReader extends ColumnReader {
   protected override readUsual({ block, base, offsets, count }: Cells): void {
     const { starts, ends, kinds } = block;
     const { buffer, view } = block.bytes;
     const { states, numbers } = this.vector;
     const { misses } = this;
-    const isPlain = this.replaced === undefined;
+    const isPlain = +(this.replaced === undefined);
     let missCount = 0;
     for (let row = 0; row < count; row++) {
       const cell = base + (offsets[row] as number);
       const start = starts[cell] as number;
       const length = (ends[cell] as number) - start;
-      const word = view.getInt32(start, true) | LOWER_CASE;
-      const isTrue = length === 4 && word === TRUE;
-      const isFalse = length === 5 && word === FALS && ((buffer[start + 4] as number) | 32) === 101;
-      states[row] = length === 0 ? NULL : VALUE;
-      numbers[row] = isTrue ? 1 : 0;
-      if (!(isPlain && (isTrue || isFalse || length === 0)) || kinds[cell] === KINDS.error) misses[missCount++] = row;
+      // The first four bytes in lower case: `true`, or `fals` and then `e`.
+      const word = view.getInt32(start, true) | 0x20202020;
+      const isTrue = +(length === 4) & +(word === 0x65757274);
+      const isFalse = +(length === 5) & +(word === 0x736c6166) & +(((buffer[start + 4] as number) | 32) === 101);
+      const isEmpty = +(length === 0);
+      states[row] = isEmpty * State.null;
+      numbers[row] = isTrue;
+      misses[missCount] = row;
+      missCount += 1 - ((isTrue | isFalse | isEmpty) & isPlain & +(kinds[cell] !== Kind.error));
     }
     this.missCount = missCount;
   }
 }
-
-const SPACE = 32;
-const HIGH_BITS = 0x80808080 | 0;
 
 /** Text is taken where it lies, unless trimming or composing it could do more than drop plain spaces. */
 export class TextReader extends ColumnReader {
@@ -188,51 +187,55 @@ export class TextReader extends ColumnReader {
     const { starts, ends, kinds } = block;
     const { buffer, view } = block.bytes;
     const { states, starts: valueStarts, ends: valueEnds, hashes } = this.vector;
-    const { misses, replaced, readsEmpty } = this;
-    const trims = !this.settings.reader.keepsSpaces;
-    let missCount = 0;
+    const { misses } = this;
+    const takesAll = this.replaced === undefined;
+    let left = 0;
     for (let row = 0; row < count; row++) {
       const cell = base + (offsets[row] as number);
-      let start = starts[cell] as number;
-      let end = ends[cell] as number;
-      if (trims) {
-        while (start < end && buffer[end - 1] === SPACE) end--;
-        while (start < end && buffer[start] === SPACE) start++;
-      }
-      if (kinds[cell] === KINDS.error || (start === end && readsEmpty)) {
-        misses[missCount++] = row;
-        continue;
-      }
+      const start = starts[cell] as number;
+      const end = ends[cell] as number;
+      misses[left] = row;
       if (start === end) {
-        states[row] = NULL;
+        states[row] = State.null;
+        left += +(this.readsEmpty || kinds[cell] === Kind.error);
         continue;
       }
-      let hash = end - start;
-      let bits = 0;
-      let at = start;
-      for (; at + 4 <= end; at += 4) {
-        const word = view.getInt32(at, true);
-        bits |= word;
-        hash = mix(hash, word);
-      }
-      if (at < end) {
-        const word = lastWord(view, at, end);
-        bits |= word;
-        hash = mix(hash, word);
-      }
-      states[row] = VALUE;
+      const hash = hashOf(view, start, end);
+      states[row] = State.value;
       valueStarts[row] = start;
       valueEnds[row] = end;
       hashes[row] = hash;
-      if (
-        (buffer[start] as number) < SPACE ||
-        (buffer[end - 1] as number) < SPACE ||
-        ((bits & HIGH_BITS) !== 0 && !isClean(buffer, start, end)) ||
-        mayBeReplaced(replaced, buffer, start, end)
-      )
-        misses[missCount++] = row;
+      const isTrimmed = +((buffer[start] as number) > Ascii.space) & +((buffer[end - 1] as number) > Ascii.space);
+      const isUnlisted = +(takesAll || !mayBeReplaced(this.replaced, buffer, start, end));
+      left += 1 - (isTrimmed & isUnlisted & ~hash & +(kinds[cell] !== Kind.error));
     }
-    this.missCount = missCount;
+    if (left > 0) this.readUntidy(block, base, offsets, left);
+  }
+
+  /** Takes text that is padded with spaces, or that is not ASCII. */
+  private readUntidy(block: Block, base: number, offsets: Int32Array, count: number): void {
+    const { buffer } = block.bytes;
+    const { misses, vector } = this;
+    const trims = !this.settings.reader.keepsSpaces;
+    for (let at = 0; at < count; at++) {
+      const row = misses[at] as number;
+      const cell = base + (offsets[row] as number);
+      let start = block.starts[cell] as number;
+      let end = block.ends[cell] as number;
+      const length = end - start;
+      while (trims && start < end && buffer[end - 1] === Ascii.space) end--;
+      while (trims && start < end && buffer[start] === Ascii.space) start++;
+      if (start === end) vector.states[row] = State.null;
+      else if (end - start < length) vector.setRange(row, start, end);
+      const isTaken =
+        start === end
+          ? !this.readsEmpty
+          : (buffer[start] as number) >= Ascii.space &&
+            (buffer[end - 1] as number) >= Ascii.space &&
+            (((vector.hashes[row] as number) & 1) === 0 || isClean(block.bytes, start, end)) &&
+            !mayBeReplaced(this.replaced, buffer, start, end);
+      if (!isTaken || block.kinds[cell] === Kind.error) misses[this.missCount++] = row;
+    }
   }
 }
 
@@ -249,8 +252,12 @@ function natureOf(code: number): number {
 }
 
 /** Whether UTF-8 text is composed as it stands, and has no white space of Unicode's at either end. */
-function isClean(buffer: Buffer, start: number, end: number): boolean {
+function isClean({ buffer, view }: Bytes, start: number, end: number): boolean {
   for (let at = start; at < end; ) {
+    if ((view.getInt32(at, true) & 0x80808080) === 0) {
+      at += 4;
+      continue;
+    }
     const lead = buffer[at] as number;
     const size = lead < 0x80 ? 1 : lead < 0xe0 ? 2 : lead < 0xf0 ? 3 : 4;
     if (size > 1) {
@@ -268,9 +275,13 @@ function isClean(buffer: Buffer, start: number, end: number): boolean {
 
 /** Counts the cells of a loop by their kind. The full reading says what each kind shows, from its first cell. */
 export abstract class StyledReader extends ColumnReader {
-  protected readonly tally = new Int32Array(256);
-  protected readonly firstRows = new Int32Array(256);
+  protected readonly tally = new Int32Array(16 * 17);
+  private readonly firstRows = new Int32Array(16 * 17);
   private readonly clueOfKind = new Map<number, Clue | undefined>();
+
+  protected countKind(kind: number, row: number): void {
+    if ((this.tally[kind] as number)++ === 0) this.firstRows[kind] = row;
+  }
 
   protected countTally({ block, base, offsets }: Cells, kinds: number): void {
     for (let kind = 1; kind < kinds; kind++) {

@@ -1,110 +1,144 @@
+import { Ascii } from '../model/bytes.js';
 import { stateOf } from '../model/problems.js';
-import { NULL, VALUE } from '../model/vector.js';
-import { KINDS } from '../readers/cells.js';
-import { type Cells, mayBeReplaced, StyledReader } from './column-reader.js';
-import {
-  COMMA,
-  EMPTY,
-  LONG_POINT,
-  LONG_WHOLE,
-  POINT,
-  POWERS_OF_TEN,
-  TWO_WAY_COMMA,
-  TWO_WAY_POINT,
-  WHOLE,
-} from './numerals.js';
+import { State } from '../model/vector.js';
+import { type Cells, type ColumnSettings, mayBeReplaced, StyledReader } from './column-reader.js';
+import { Form, POWERS_OF_TEN } from './numerals.js';
 
 const OTHER_STYLE = stateOf('other-style');
 const TOO_MANY_DECIMALS = stateOf('too-many-decimals');
-const SPACE = 32;
 
 /** Gives the numerals of a column its style, and fits them to its type. The caller has scanned them. */
 export class NumberReader extends StyledReader {
+  /**
+   * By a numeral's form and decimals, what its digits are multiplied by or, for a double, divided by. It is NaN until
+   * `fit` has found such a numeral to need no more than that.
+   */
+  private readonly factors = new Float64Array(256).fill(Number.NaN);
+  private readonly isDouble: boolean;
+  private readonly scale: number;
+  private readonly limit: number;
+  private readonly ownForm: number;
+  private readonly lastForm: number;
+  /** Whether `nulls` or `map` has a spelling that may pass for a number. */
+  private readonly listsNumbers: boolean;
+
+  constructor(settings: ColumnSettings) {
+    super(settings);
+    const { reader, style } = settings;
+    this.isDouble = reader.rules.type === 'double';
+    this.scale = reader.digits?.scale ?? 0;
+    this.limit = this.isDouble ? Infinity : Math.min(POWERS_OF_TEN[reader.digits?.precision ?? 38] as number, 2 ** 53);
+    this.ownForm = style.decimal === '.' ? Form.point : Form.comma;
+    this.lastForm = reader.rules.impliedDecimals ? Form.whole : this.isDouble ? Form.longPoint : Form.typed;
+    this.listsNumbers = [...reader.replacements.keys()].some((spelling) => /\d/.test(spelling));
+  }
+
   protected override readUsual(cells: Cells): void {
-    const { block, numerals, base, offsets, count } = cells;
-    const { digits, forms, currencies } = numerals;
-    const { kinds } = block;
+    const count = this.readKnown(cells.numerals.digits, cells.numerals.forms, cells.base, cells.offsets, cells.count);
+    if (count > 0) this.fitOthers(cells, count);
+    this.countTally(cells, 16 * cells.numerals.currencies.length);
+  }
+
+  /** Lists the rows that it leaves, and says how many those are. */
+  private readKnown(
+    digits: Float64Array,
+    forms: Uint16Array,
+    base: number,
+    offsets: Int32Array,
+    count: number,
+  ): number {
     const { states, numbers } = this.vector;
-    const { misses, tally, firstRows, readsEmpty } = this;
-    const { reader, style, refusesGuesses } = this.settings;
-    const { impliedDecimals = 0, round = false, type } = reader.rules;
-    const isDouble = type === 'double';
-    const scale = reader.digits?.scale ?? 0;
-    const limit = Math.min(POWERS_OF_TEN[reader.digits?.precision ?? 38] as number, 2 ** 53);
-    const ownForm = style.decimal === '.' ? POINT : COMMA;
-    const ownCurrency = style.currency === undefined ? 0 : currencies.indexOf(style.currency);
-    const lastForm = impliedDecimals > 0 ? WHOLE : refusesGuesses ? COMMA : isDouble ? LONG_POINT : TWO_WAY_COMMA;
-    const checksSpelling = this.replaced !== undefined;
-    let missCount = 0;
-    let problems = 0;
+    const { misses, tally, factors, isDouble, limit } = this;
+    const empty = this.readsEmpty ? -1 : Form.empty;
+    let left = 0;
     for (let row = 0; row < count; row++) {
       const cell = base + (offsets[row] as number);
       const packed = forms[cell] as number;
-      const form = packed & 15;
-      if (form === EMPTY && !readsEmpty) {
-        states[row] = NULL;
+      if (packed === empty) {
+        states[row] = State.null;
         continue;
       }
-      const currency = packed >> 8;
-      const hasOtherCurrency = currency !== 0 && ownCurrency !== 0 && currency !== ownCurrency;
-      if (form === EMPTY || form > lastForm || hasOtherCurrency || (checksSpelling && this.isListed(cells, cell))) {
-        misses[missCount++] = row;
-        continue;
-      }
-      let decimals = ((packed >> 4) & 15) + impliedDecimals;
-      let state = VALUE;
-      // Cells of one kind give the same clue. Those of kind 0 give none.
-      let kind = currency << 3;
-      if (form !== WHOLE && kinds[cell] === KINDS.text) {
-        kind |= form;
-        if (form === TWO_WAY_POINT || form === TWO_WAY_COMMA) decimals = form - 2 === ownForm ? 3 : 0;
-        else if (form !== LONG_WHOLE && (form === LONG_POINT ? POINT : form) !== ownForm) state = OTHER_STYLE;
-      }
-      let value = digits[cell] as number;
-      let fits = decimals <= 22;
-      if (isDouble) value /= POWERS_OF_TEN[decimals] as number;
-      else {
-        if (decimals <= scale) value *= POWERS_OF_TEN[scale - decimals] as number;
-        else {
-          const unit = POWERS_OF_TEN[decimals - scale] as number;
-          const rest = value % unit;
-          value = (value - rest) / unit + (2 * Math.abs(rest) >= unit ? Math.sign(rest) : 0);
-          if (rest !== 0 && !round) {
-            fits &&= state === VALUE && form <= COMMA;
-            state = TOO_MANY_DECIMALS;
-            kind = 0;
-          }
-        }
-        fits &&= Math.abs(value) < limit;
-      }
-      if (!fits) {
-        misses[missCount++] = row;
-        continue;
-      }
-      states[row] = state;
+      const factor = factors[packed & 255] as number;
+      const whole = digits[cell] as number;
+      const value = isDouble ? whole / factor : whole * factor;
       numbers[row] = value;
-      if (state !== VALUE) problems++;
-      if (kind !== 0 && (tally[kind] as number)++ === 0) firstRows[kind] = row;
+      states[row] = State.value;
+      misses[left] = row;
+      const fits = +(Math.abs(value) < limit) & +(packed < 256);
+      (tally[packed & 15] as number) += fits;
+      left += 1 - fits;
     }
-    this.missCount = missCount;
-    this.problems = problems;
-    this.countTally(cells, currencies.length << 3);
+    return left;
   }
 
-  private isListed({ block }: Cells, cell: number): boolean {
+  private fitOthers(cells: Cells, count: number): void {
+    const { misses } = this;
+    for (let at = 0; at < count; at++) {
+      const row = misses[at] as number;
+      if (!this.fit(cells, row, cells.base + (cells.offsets[row] as number))) misses[this.missCount++] = row;
+    }
+  }
+
+  /** False if only the full reading can tell. */
+  private fit(cells: Cells, row: number, cell: number): boolean {
+    const { reader, style, refusesGuesses } = this.settings;
+    const { digits, forms, currencies } = cells.numerals;
+    const packed = forms[cell] as number;
+    const form = packed & 15;
+    const currency = packed >> 8;
+    const isTwoWay = form === Form.twoWayPoint || form === Form.twoWayComma;
+    if (form === Form.empty || form > this.lastForm || (isTwoWay && refusesGuesses)) return false;
+    if (currency !== 0 && style.currency !== undefined && currencies[currency] !== style.currency) return false;
+    if (this.listsNumbers && this.mayBeListed(cells, cell)) return false;
+
+    let decimals = ((packed >> 4) & 15) + (reader.rules.impliedDecimals ?? 0);
+    if (isTwoWay) decimals = form - 2 === this.ownForm ? 3 : 0;
+    const mark =
+      form === Form.longPoint ? Form.point : form === Form.point || form === Form.comma ? form : this.ownForm;
+    let state = mark === this.ownForm ? State.value : OTHER_STYLE;
+    let value = digits[cell] as number;
+    const isRounded = !this.isDouble && decimals > this.scale;
+    const factor = POWERS_OF_TEN[this.isDouble ? decimals : Math.abs(this.scale - decimals)] as number;
+    if (!isRounded) value = this.isDouble ? value / factor : value * factor;
+    else {
+      const rest = value % factor;
+      value = (value - rest) / factor + (2 * Math.abs(rest) >= factor ? Math.sign(rest) : 0);
+      if (rest !== 0 && !reader.rules.round) {
+        if (state !== State.value) return false;
+        state = TOO_MANY_DECIMALS;
+      }
+    }
+    if (decimals > 22 || !(Math.abs(value) < this.limit)) return false;
+    // A number that fits under neither mark is no clue. One that reads two ways may fit under the other.
+    if (
+      state === TOO_MANY_DECIMALS &&
+      isTwoWay &&
+      !(Math.abs(digits[cell] as number) * (POWERS_OF_TEN[this.scale] as number) < this.limit)
+    )
+      return false;
+    if (state !== TOO_MANY_DECIMALS || isTwoWay) this.countKind((currency << 4) | form, row);
+    this.vector.states[row] = state;
+    this.vector.numbers[row] = value;
+    if (state !== State.value) this.problems++;
+    else if (!isRounded && !this.listsNumbers && currency === 0) this.factors[packed] = factor;
+    return true;
+  }
+
+  private mayBeListed({ block }: Cells, cell: number): boolean {
     const { buffer } = block.bytes;
-    let [start, end] = [block.starts[cell] as number, block.ends[cell] as number];
-    while (buffer[start] === SPACE) start++;
-    while (buffer[end - 1] === SPACE) end--;
+    let start = block.starts[cell] as number;
+    let end = block.ends[cell] as number;
+    while (buffer[start] === Ascii.space) start++;
+    while (buffer[end - 1] === Ascii.space) end--;
     return mayBeReplaced(this.replaced, buffer, start, end);
   }
 
   /** Long ids are seldom the same twice, and say nothing of a style. */
   protected override readMissed(cells: Cells, row: number, cell: number): void {
     const { reader } = this.settings;
-    const isLong = cells.numerals.forms[cell] === LONG_WHOLE && reader.rules.type !== 'double';
-    const text = isLong && !reader.rules.impliedDecimals && !this.replaced ? cells.block.text(cell) : '';
+    const isLong = cells.numerals.forms[cell] === Form.longWhole && !this.isDouble;
+    const text = isLong && !reader.rules.impliedDecimals && !this.listsNumbers ? cells.block.text(cell) : '';
     if (!/^-?\d+$/.test(text)) super.readMissed(cells, row, cell);
-    else this.set(row, reader.fitUnits(BigInt(text + '0'.repeat(reader.digits?.scale ?? 0))));
+    else this.set(row, reader.fitUnits(BigInt(text + '0'.repeat(this.scale))));
   }
 }

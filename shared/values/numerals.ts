@@ -1,32 +1,117 @@
-import { grown, isDigit } from '../model/bytes.js';
+import { Ascii, grown, isDigit, notDigits } from '../model/bytes.js';
 import type { Block } from '../readers/block.js';
-import { KINDS } from '../readers/cells.js';
+import { Kind } from '../readers/cells.js';
 import { readNumber } from './numbers.js';
 
-// How a cell is written, if it is a number.
-export const EMPTY = 0;
-/** The same under either decimal mark: `12`, `1 234`. */
-export const WHOLE = 1;
-/** A number only if the point is the decimal mark: `1.5`, `1,234,567`. */
-export const POINT = 2;
-export const COMMA = 3;
-/** `1.234` and `1,234`, which have three decimals under their own mark and none under the other. */
-export const TWO_WAY_POINT = 4;
-export const TWO_WAY_COMMA = 5;
-/** Too many digits for a double to be exact, or an exponent. `digits` is then the nearest double. */
-export const LONG_WHOLE = 6;
-export const LONG_POINT = 7;
-/** Only the full reading can tell. */
-export const UNKNOWN = 8;
-/** It has no digit. */
-export const WORD = 9;
+/** How a cell is written, if it is a number. */
+export enum Form {
+  empty,
+  /** The same under either decimal mark: `12`, `1 234`. */
+  whole,
+  /** A number only if the point is the decimal mark: `1.5`, `1,234,567`. */
+  point,
+  comma,
+  /** `1.234` and `1,234`, which have three decimals under their own mark and none under the other. */
+  twoWayPoint,
+  twoWayComma,
+  /** A number cell with decimals, to which no style applies. */
+  typed,
+  /** Too many digits to be exact, or an exponent, with no style or with a point. `digits` is the nearest double. */
+  longWhole,
+  longPoint,
+  /** Only the full reading can tell. */
+  unknown,
+  /** It has no digit. */
+  word,
+}
 
-const [SPACE, PLUS, COMMA_BYTE, MINUS, POINT_BYTE, ZERO] = [32, 43, 44, 45, 46, 48];
 const EXACT_DIGITS = 15;
 const LONGEST = 64;
 const MOST_AFFIXES = 16;
 
 export const POWERS_OF_TEN = Float64Array.from({ length: 39 }, (_, power) => Number(`1e${power}`));
+
+const markOf = (byte: number): number => (byte === Ascii.point ? Form.point : Form.comma);
+
+/** The form of a number with one mark, and so many digits before and after it. */
+function formWithMark(mark: number, before: number, decimals: number, firstByte: number): number {
+  const mayGroup = decimals === 3 && before > 0 && before <= 3 && firstByte !== Ascii.zero;
+  return (markOf(mark) + (mayGroup ? 2 : 0)) | (decimals << 4);
+}
+
+/** For each length up to eight, the two words that keep only that many of eight bytes: the last. */
+const TAIL_MASKS = new Int32Array(
+  Uint8Array.from({ length: 9 * 8 }, (_, at) => (8 - (at % 8) <= at >> 3 ? 0xff : 0)).buffer,
+);
+
+/** The number that four digits make, given as the bytes of a word. */
+function fourDigits(word: number): number {
+  const pairs = (Math.imul(word, 10) + (word >>> 8)) & 0x00ff00ff;
+  return (Math.imul(pairs, 100) + (pairs >>> 16)) & 0xffff;
+}
+
+/**
+ * Takes the cells that are empty, or have up to eight digits of which up to three follow a mark. It reads them as two
+ * words, with no loop whose end could be mispredicted. It lists the others, and says how many those are.
+ */
+function scanShort(
+  view: DataView,
+  starts: Int32Array,
+  ends: Int32Array,
+  from: number,
+  to: number,
+  digits: Float64Array,
+  forms: Uint16Array,
+  missed: Int32Array,
+): number {
+  const masks = TAIL_MASKS;
+  let count = 0;
+  for (let cell = from; cell < to; cell++) {
+    const start = starts[cell] as number;
+    const end = ends[cell] as number;
+    if (start === end) {
+      forms[cell] = Form.empty;
+      continue;
+    }
+    // 1 for a minus sign, and else 0.
+    const sign = ((view.getUint8(start) ^ Ascii.minus) - 1) >>> 31;
+    const length = end - start - sign;
+    missed[count++] = cell;
+    if (length > 8 || length === 0 || end < 8) continue;
+    const high = (view.getInt32(end - 8, true) ^ 0x30303030) & (masks[2 * length] as number);
+    const low = (view.getInt32(end - 4, true) ^ 0x30303030) & (masks[2 * length + 1] as number);
+    const odd = notDigits(low);
+    if (notDigits(high) !== 0) continue;
+    let value = 0;
+    if (odd === 0) {
+      value = fourDigits(high) * 10_000 + fourDigits(low);
+      forms[cell] = Form.whole;
+    } else {
+      const decimals = Math.clz32(odd) >> 3;
+      const mark = view.getUint8(end - 1 - decimals);
+      if ((odd & (odd - 1)) !== 0 || decimals === 0 || (mark | 2) !== Ascii.point) continue;
+      // The digits before the mark move up into its place.
+      const after = masks[2 * decimals + 1] as number;
+      value = fourDigits(high << 8) * 10_000 + fourDigits((low & after) | (((low << 8) | (high >>> 24)) & ~after));
+      forms[cell] = formWithMark(mark, length - decimals - 1, decimals, view.getUint8(start + sign));
+    }
+    digits[cell] = (value ^ -sign) + sign;
+    count--;
+  }
+  return count;
+}
+
+/** A number cell is a number already, and a date or an error is none. */
+function applyKinds(kinds: Uint8Array, from: number, to: number, forms: Uint16Array): void {
+  for (let cell = from; cell < to; cell++) {
+    const packed = forms[cell] as number;
+    const form = packed & 15;
+    if ((kinds[cell] as number) > Kind.number) forms[cell] = Form.word;
+    else if (kinds[cell] === Kind.text) continue;
+    else if (form === Form.point || form === Form.twoWayPoint) forms[cell] = (packed & ~15) | Form.typed;
+    else if (form === Form.longPoint) forms[cell] = Form.longWhole;
+  }
+}
 
 /** What stands around a number's figures, such as `($` and `)`. */
 interface Affixes {
@@ -49,6 +134,7 @@ export class Numerals {
   readonly currencies: (string | undefined)[] = [undefined];
   private readonly affixes: Affixes[] = [];
   private readonly isScanned: Uint8Array;
+  private missed = new Int32Array(0);
 
   constructor(readonly block: Block) {
     this.isScanned = new Uint8Array(block.width);
@@ -67,57 +153,56 @@ export class Numerals {
   }
 
   scan(from: number, to: number): void {
-    const { starts, ends, kinds, bytes } = this.block;
-    this.digits = grown(this.digits, starts.length);
-    this.forms = grown(this.forms, starts.length);
-    const { digits, forms } = this;
+    const { block } = this;
+    this.digits = grown(this.digits, block.starts.length);
+    this.forms = grown(this.forms, block.starts.length);
+    this.missed = grown(this.missed, to - from);
+    const count = scanShort(block.bytes.view, block.starts, block.ends, from, to, this.digits, this.forms, this.missed);
+    if (count > 0) this.scanMissed(count);
+    if (block.isTyped) applyKinds(block.kinds, from, to, this.forms);
+  }
+
+  private scanMissed(count: number): void {
+    const { starts, ends, bytes } = this.block;
     const { buffer } = bytes;
-    for (let cell = from; cell < to; cell++) {
+    const { digits, forms, missed } = this;
+    for (let miss = 0; miss < count; miss++) {
+      const cell = missed[miss] as number;
       let start = starts[cell] as number;
       let end = ends[cell] as number;
-      while (start < end && buffer[start] === SPACE) start++;
-      if (start === end) {
-        forms[cell] = EMPTY;
-        continue;
-      }
-      while (buffer[end - 1] === SPACE) end--;
-      const first = buffer[start] === MINUS ? start + 1 : start;
+      while (start < end && buffer[start] === Ascii.space) start++;
+      while (start < end && buffer[end - 1] === Ascii.space) end--;
+      const first = buffer[start] === Ascii.minus ? start + 1 : start;
       let value = 0;
       let mark = -1;
       let at = first;
       for (; at < end; at++) {
-        const digit = (buffer[at] as number) - ZERO;
-        if (digit >>> 0 <= 9) value = value * 10 + digit;
-        else if (mark < 0 && (digit === POINT_BYTE - ZERO || digit === COMMA_BYTE - ZERO)) mark = at;
+        const byte = buffer[at] as number;
+        if (isDigit(byte)) value = value * 10 + (byte - Ascii.zero);
+        else if (mark < 0 && (byte | 2) === Ascii.point) mark = at;
         else break;
       }
-      const kind = kinds[cell] as number;
-      if (at < end || first === end || end - first > EXACT_DIGITS || mark === end - 1 || kind > KINDS.number) {
-        forms[cell] = kind > KINDS.number ? WORD : this.scanWritten(cell, start, end);
-        continue;
-      }
       digits[cell] = first > start ? 0 - value : value;
-      if (mark < 0) forms[cell] = WHOLE;
-      else {
-        const decimals = end - mark - 1;
-        const mayGroup = decimals === 3 && mark > first && mark <= first + 3 && buffer[first] !== ZERO;
-        const form = (buffer[mark] === POINT_BYTE ? POINT : COMMA) + (mayGroup && kind === KINDS.text ? 2 : 0);
-        forms[cell] = form | (decimals << 4);
-      }
+      if (start === end) forms[cell] = Form.empty;
+      else if (at < end || first === end || end - first > EXACT_DIGITS || mark === end - 1) {
+        digits[cell] = 0;
+        forms[cell] = this.scanWritten(cell, start, end);
+      } else if (mark < 0) forms[cell] = Form.whole;
+      else forms[cell] = formWithMark(buffer[mark] as number, mark - first, end - mark - 1, buffer[first] as number);
     }
   }
 
   /** The form of a number with groups of thousands, a currency, brackets, an exponent or many digits. */
   private scanWritten(cell: number, start: number, end: number): number {
     const { buffer } = this.block.bytes;
-    if (end - start > LONGEST) return UNKNOWN;
+    if (end - start > LONGEST) return Form.unknown;
     let first = start;
     let last = end;
     let isAscii = true;
     for (; first < end && !isDigit(buffer[first]); first++) isAscii &&= (buffer[first] as number) < 0x80;
-    if (first === end) return isAscii ? WORD : UNKNOWN;
+    if (first === end) return isAscii ? Form.word : Form.unknown;
     while (!isDigit(buffer[last - 1])) last--;
-    const isPlain = last === end && (first === start || (first === start + 1 && buffer[start] === MINUS));
+    const isPlain = last === end && (first === start || (first === start + 1 && buffer[start] === Ascii.minus));
 
     let value = 0;
     let count = 0;
@@ -126,49 +211,49 @@ export class Numerals {
     let group = 0;
     let groups = 0;
     let decimalMark = 0;
-    let isGrouped = buffer[first] !== ZERO;
+    let isGrouped = buffer[first] !== Ascii.zero;
     for (let at = first; at < last; at++) {
       const byte = buffer[at] as number;
       if (isDigit(byte)) {
-        value = value * 10 + (byte - ZERO);
+        value = value * 10 + (byte - Ascii.zero);
         count++;
         run++;
         continue;
       }
       if ((byte | 32) === 101 && isPlain) return this.scanLong(cell, start, end);
-      const isMark = byte === POINT_BYTE || byte === COMMA_BYTE;
-      if (run === 0 || decimalMark !== 0 || !(isMark || byte === SPACE || byte === 39)) return UNKNOWN;
+      const isMark = byte === Ascii.point || byte === Ascii.comma;
+      if (run === 0 || decimalMark !== 0 || !(isMark || byte === Ascii.space || byte === 39)) return Form.unknown;
       isGrouped &&= groups === 0 ? run <= 3 : run === 3;
       if (groups === 0) group = byte;
       if (byte === group) groups++;
       else if (isMark) decimalMark = byte;
-      else return UNKNOWN;
+      else return Form.unknown;
       run = 0;
     }
-    if (count > EXACT_DIGITS) return isPlain ? this.scanLong(cell, start, end) : UNKNOWN;
+    if (count > EXACT_DIGITS) return isPlain ? this.scanLong(cell, start, end) : Form.unknown;
 
-    let form = WHOLE;
-    const markOf = (byte: number) => (byte === POINT_BYTE ? POINT : COMMA);
-    const mayBeMark = group === POINT_BYTE || group === COMMA_BYTE;
-    if (decimalMark !== 0) form = isGrouped ? markOf(decimalMark) | (run << 4) : UNKNOWN;
+    let form = Form.whole;
+    const mayBeMark = group === Ascii.point || group === Ascii.comma;
+    if (decimalMark !== 0) form = isGrouped ? markOf(decimalMark) | (run << 4) : Form.unknown;
     else if (groups === 1 && mayBeMark) {
-      const isTwoWay = isGrouped && run === 3 && this.block.kinds[cell] === KINDS.text;
+      const isTwoWay = isGrouped && run === 3;
       form = (markOf(group) + (isTwoWay ? 2 : 0)) | (run << 4);
-    } else if (groups > 0 && !(isGrouped && run === 3)) form = UNKNOWN;
-    else if (mayBeMark) form = group === POINT_BYTE ? COMMA : POINT;
-    if (form === UNKNOWN) return form;
+    } else if (groups > 0 && !(isGrouped && run === 3)) form = Form.unknown;
+    else if (mayBeMark) form = group === Ascii.point ? Form.comma : Form.point;
+    if (form === Form.unknown) return form;
 
     const affixes = isPlain ? undefined : this.affixesOf(start, first, last, end);
     const sign = isPlain ? (first > start ? -1 : 1) : (affixes?.sign ?? 0);
     this.digits[cell] = sign < 0 ? 0 - value : value;
-    return sign === 0 ? UNKNOWN : form | ((affixes?.currency ?? 0) << 8);
+    return sign === 0 ? Form.unknown : form | ((affixes?.currency ?? 0) << 8);
   }
 
   private scanLong(cell: number, start: number, end: number): number {
     const text = this.block.bytes.buffer.toString('latin1', start, end);
     const value = /^-?\d+(\.\d+)?(e[-+]?\d{1,3})?$/i.test(text) ? Number(text) : Number.NaN;
+    if (!(Math.abs(value) < 1e300)) return Form.unknown;
     this.digits[cell] = value + 0;
-    return !Number.isFinite(value) ? UNKNOWN : text.includes('.') ? LONG_POINT : LONG_WHOLE;
+    return text.includes('.') ? Form.longPoint : Form.longWhole;
   }
 
   /** The full reading is asked once what each pair makes of a number. */
@@ -185,7 +270,7 @@ export class Numerals {
 
     const [before, after] = [Buffer.from(buffer.subarray(start, first)), Buffer.from(buffer.subarray(last, end))];
     // A mark beside the figures belongs to them, and so may the sign of an exponent.
-    const isApart = !/[.,．，]$/.test(`${before}`) && !/^[.,．，]/.test(`${after}`) && after[0] !== PLUS;
+    const isApart = !/[.,．，]$/.test(`${before}`) && !/^[.,．，]/.test(`${after}`) && after[0] !== Ascii.plus;
     const amount = isApart ? readNumber(`${before}7${after}`, '.') : undefined;
     const isSeven = amount?.digits === '7' && amount.exponent === 0 && !/\p{N}/u.test(`${before}${after}`);
     if (isSeven && !this.currencies.includes(amount.currency)) this.currencies.push(amount.currency);

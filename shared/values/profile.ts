@@ -1,6 +1,6 @@
 import { grown, mix } from '../model/bytes.js';
 import type { ColumnType } from '../model/column.js';
-import { VALUE, type Vector } from '../model/vector.js';
+import type { Vector } from '../model/vector.js';
 import type { DateOrder } from './dates.js';
 import type { DecimalMark } from './numbers.js';
 
@@ -77,15 +77,13 @@ export class Sketch {
   add(vectors: (Vector | undefined)[], rows: Int32Array, count: number): void {
     this.hashes = grown(this.hashes, count).fill(0, 0, count);
     const { hashes } = this;
-    this.seeds.forEach((seed, column) => {
+    for (let column = 0; column < this.seeds.length; column++) {
       const vector = vectors[column];
+      const seed = this.seeds[column] as number;
       if (vector?.isText) addTexts(hashes, vector, seed, rows, count);
-      else if (vector) addNumbers(hashes, vector, seed, rows, count);
-    });
-    for (let at = 0; at < count; at++) {
-      const hash = scrambled(hashes[at] as number);
-      if (hash < this.bound) this.least.push(hash);
+      else if (vector) addNumbers(hashes, vector.states, halvesOf(vector), seed, rows, count);
     }
+    keepBelow(this.bound, hashes, count, this.least);
     if (this.least.length < 2 * SKETCH_SIZE) return;
     this.least = joinSketches(this.least);
     this.bound = this.least[SKETCH_SIZE - 1] ?? this.bound;
@@ -99,19 +97,40 @@ export class Sketch {
 function addTexts(sums: Int32Array, { states, hashes }: Vector, seed: number, rows: Int32Array, count: number): void {
   for (let at = 0; at < count; at++) {
     const row = rows[at] as number;
-    if (states[row] === VALUE) sums[at] = (sums[at] as number) + mix(seed, hashes[row] as number);
+    (sums[at] as number) += mix(seed, hashes[row] as number) & ifValue(states[row] as number);
   }
 }
 
-function addNumbers(sums: Int32Array, vector: Vector, seed: number, rows: Int32Array, count: number): void {
-  const { states, numbers, exact } = vector;
-  const halves = new Int32Array(numbers.buffer);
+/** All bits for a row that has a value, and else none. */
+const ifValue = (state: number): number => (state - 1) >> 31;
+
+/** Each number as two words. Those that a double cannot hold differ in their last digits. */
+function halvesOf({ numbers, exact }: Vector): Int32Array {
+  if (exact.size === 0) return new Int32Array(numbers.buffer);
+  const halves = new Int32Array(numbers.slice().buffer);
+  for (const [row, value] of exact) halves[2 * row] = Number(BigInt.asIntN(32, value));
+  return halves;
+}
+
+function addNumbers(
+  sums: Int32Array,
+  states: Uint8Array,
+  halves: Int32Array,
+  seed: number,
+  rows: Int32Array,
+  count: number,
+): void {
   for (let at = 0; at < count; at++) {
     const row = rows[at] as number;
-    if (states[row] !== VALUE) continue;
-    const low =
-      exact.size > 0 && exact.has(row) ? Number(BigInt.asIntN(32, exact.get(row) as bigint)) : halves[2 * row];
-    sums[at] = (sums[at] as number) + mix(mix(seed, halves[2 * row + 1] as number), low as number);
+    (sums[at] as number) +=
+      mix(mix(seed, halves[2 * row + 1] as number), halves[2 * row] as number) & ifValue(states[row] as number);
+  }
+}
+
+function keepBelow(bound: number, hashes: Int32Array, count: number, least: number[]): void {
+  for (let at = 0; at < count; at++) {
+    const hash = scrambled(hashes[at] as number);
+    if (hash < bound) least.push(hash);
   }
 }
 

@@ -70,7 +70,8 @@ export class Zone {
   /** The first period whose clocks had not yet passed this time when it ended. */
   private periodOf(clock: number): number {
     const { changes, offsets } = this.rules;
-    let [low, high] = [0, changes.length];
+    let low = 0;
+    let high = changes.length;
     while (low < high) {
       const middle = (low + high) >> 1;
       if (clock - (offsets[middle] as number) < (changes[middle] as number)) high = middle;

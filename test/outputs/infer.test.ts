@@ -165,7 +165,7 @@ test('a draft loads every row of its samples, or asks what it cannot know', asyn
   const digits = (length) => fc.stringMatching(new RegExp(`^[0-9]{1,${length}}$`));
   const day = fc.date({ min: new Date('1950-01-01'), max: new Date('2049-01-01'), noInvalidDate: true });
   const iso = day.map((date) => date.toISOString());
-  const KINDS = [
+  const Kind = [
     fc.integer().map(String),
     digits(22),
     fc.tuple(fc.integer(), fc.constantFrom('.', ','), digits(12)).map((parts) => parts.join('')),
@@ -179,8 +179,8 @@ test('a draft loads every row of its samples, or asks what it cannot know', asyn
   ];
   const names = ['Price $', 'Price €', 'null', 'Größe', 'a: b #c', '__proto__', '_asset_id', '2nd', '名前', "it's"];
   const table = fc.uniqueArray(fc.constantFrom(...names), { minLength: 1, maxLength: 5 }).chain((header) => {
-    const kinds = fc.tuple(...header.map(() => fc.nat(KINDS.length - 1)));
-    const rows = (chosen) => fc.array(fc.tuple(...chosen.map((kind) => KINDS[kind])), { minLength: 2, maxLength: 6 });
+    const kinds = fc.tuple(...header.map(() => fc.nat(Kind.length - 1)));
+    const rows = (chosen) => fc.array(fc.tuple(...chosen.map((kind) => Kind[kind])), { minLength: 2, maxLength: 6 });
     return fc.tuple(fc.constant(header), kinds.chain(rows), fc.constantFrom(',', ';', '\t'));
   });
   const loadsOrAsks = async ([header, rows, delimiter]) => {

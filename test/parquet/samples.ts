@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import { Bytes } from '../../shared/model/bytes.js';
 import { type Column, type ColumnType, decimalDigits } from '../../shared/model/column.js';
 import { printValue } from '../../shared/model/print.js';
-import { NULL, Vector } from '../../shared/model/vector.js';
+import { State, Vector } from '../../shared/model/vector.js';
 import { ParquetWriter } from '../../shared/parquet/writer.js';
 import { scratchFolder } from '../support/scratch.js';
 
@@ -104,7 +104,7 @@ export async function write(samples: Sample[], { batch = 1000, gap = 0 } = {}) {
       if (isConstant || (column % 2 === 0 && part.every((value) => value === null))) return undefined;
       vector.reset(batch * (gap + 1));
       part.forEach((value, at) => {
-        if (value === null) vector.states[rows[at]] = NULL + (at % 3) * 100;
+        if (value === null) vector.states[rows[at]] = State.null + (at % 3) * 100;
         else if (typeof value === 'string') vector.setText(rows[at], value);
         else vector.setNumber(rows[at], value);
       });

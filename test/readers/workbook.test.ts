@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { KINDS } from '../../shared/readers/cells.js';
+import { Kind } from '../../shared/readers/cells.js';
 import { openWorkbook } from '../../shared/readers/workbook/open.js';
 import { NO_RESULT } from '../../shared/readers/workbook/values.js';
 import {
@@ -94,10 +94,10 @@ describe('xlsx', () => {
       }
     }
     expect(found).toEqual([
-      [0, KINDS.number, Buffer.from('1.5')],
-      [1, KINDS.date, Buffer.from('2024-02-13')],
-      [2, KINDS.error, Buffer.from('#N/A')],
-      [16_383, KINDS.text, Buffer.from('\u0001a\ufffd')],
+      [0, Kind.number, Buffer.from('1.5')],
+      [1, Kind.date, Buffer.from('2024-02-13')],
+      [2, Kind.error, Buffer.from('#N/A')],
+      [16_383, Kind.text, Buffer.from('\u0001a\ufffd')],
     ]);
   });
 

@@ -12,7 +12,7 @@ export interface CellBatch {
   lines: Float64Array;
   /** Row `r` has the cells from `firstCells[r]` up to `firstCells[r + 1]`. */
   firstCells: Int32Array;
-  /** For each cell: its column from 0, its range in `bytes`, which other cells may share, and one of `KINDS`. */
+  /** For each cell: its column from 0, its range in `bytes`, which other cells may share, and a `Kind`. */
   columns: Uint16Array;
   starts: Int32Array;
   ends: Int32Array;

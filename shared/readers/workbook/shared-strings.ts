@@ -1,5 +1,5 @@
 import { Bytes, grown } from '../../model/bytes.js';
-import { KINDS } from '../cells.js';
+import { Kind } from '../cells.js';
 import { LIMITS } from '../limits.js';
 import { damaged, tooLarge } from './holds.js';
 import { Literal, PlainText } from './plain-xml.js';
@@ -64,12 +64,12 @@ export class SharedStrings {
     const end = this.entries[2 * index + 2] as number;
     if (characters > LONG_TEXT) this.putLong(start, end, characters, rows, column);
     else if (end > start)
-      rows.add(column, KINDS.text, rows.bytes.add(this.bytes, start, end), rows.bytes.used, characters);
+      rows.add(column, Kind.text, rows.bytes.add(this.bytes, start, end), rows.bytes.used, characters);
   }
 
   /** Apart from `put`, where the closure would cost an allocation for every cell. */
   private putLong(start: number, end: number, characters: number, rows: RowCollector, column: number): void {
-    rows.addLong(column, KINDS.text, start, characters, () => rows.bytes.add(this.bytes, start, end));
+    rows.addLong(column, Kind.text, start, characters, () => rows.bytes.add(this.bytes, start, end));
   }
 
   /** Copies the items that follow, for as long as each is one text that needs no decoding. */

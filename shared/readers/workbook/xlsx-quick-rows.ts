@@ -1,5 +1,5 @@
 import { Bytes } from '../../model/bytes.js';
-import { KINDS } from '../cells.js';
+import { Kind } from '../cells.js';
 import type { NumberKind } from './number-formats.js';
 import { endOfTag, Literal, PlainText } from './plain-xml.js';
 import { isDigit, Numeral } from './quick-values.js';
@@ -193,10 +193,10 @@ export class QuickRows {
     else {
       const { bytes } = rows;
       const from = bytes.used;
-      let kind: number = KINDS.text;
+      let kind: number = Kind.text;
       if (type === NUMBER) {
         const format = this.formatOf(Math.max(style, 0));
-        kind = format === 'number' ? KINDS.number : KINDS.date;
+        kind = format === 'number' ? Kind.number : Kind.date;
         if (!format) return -1;
         const isWritten =
           format === 'number'
@@ -224,7 +224,7 @@ export class QuickRows {
     const { source, text, rows } = this;
     if (end < 0 || !closing.isAt(source.view, end)) return -1;
     if (text.end > text.start) {
-      rows.add(column, KINDS.text, rows.bytes.add(source, text.start, text.end), rows.bytes.used, text.characters);
+      rows.add(column, Kind.text, rows.bytes.add(source, text.start, text.end), rows.bytes.used, text.characters);
     }
     return end + closing.length;
   }
