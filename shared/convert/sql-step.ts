@@ -44,6 +44,7 @@ export class SqlStep {
   private readonly query: string;
   private readonly paths: { inputs: string; results: string };
   private rows = new Int32Array(0);
+  private writer?: ParquetWriter;
   private numerals?: Numerals;
   private window?: TextWindow;
 
@@ -89,13 +90,13 @@ export class SqlStep {
     if (this.rows.length < count) this.rows = grown(this.rows, count).map((_, row) => row);
     // The constant is for expressions that read no column.
     const columns: Column[] = [...inputs.map(({ column }) => column), { name: '_row', type: 'boolean' }];
-    const writer = await ParquetWriter.open(paths.inputs, columns, { _row: 1 }, { isTransient: true });
-    writer.append(
+    this.writer ??= await ParquetWriter.open(paths.inputs, columns, { _row: 1 }, { isTransient: true });
+    this.writer.append(
       inputs.map(({ vector }) => vector()),
       this.rows,
       count,
     );
-    writer.close();
+    this.writer.close();
     await this.session.run(this.query);
 
     const numerals = await this.readResults(count);

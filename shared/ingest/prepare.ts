@@ -1,5 +1,6 @@
 import type { Conversion } from '../convert/conversion.js';
 import { convertFile } from '../convert/convert.js';
+import { startThreads } from '../convert/threads.js';
 import type { Session } from '../engine/engine.js';
 import type { Asset, Precedence, Verdict } from '../ledger/asset.js';
 import { asHold, Hold } from '../model/hold.js';
@@ -29,6 +30,7 @@ export function prepare(runtime: Runtime, claim: Claim): Promise<Prepared> {
   const at = precedenceOf(claim);
   return runtime.engine.session(async (session) => {
     if (claim.crashes > runtime.worker.crashLimit) return { verdict: heldVerdict(route, at, crashHold(claim)) };
+    if (route.kind !== 'ignored' && route.kind !== 'held') startThreads(asset.size);
     const original = await fetchOriginal(runtime, session, asset).catch(asHold);
     if (original instanceof Hold) {
       return {

@@ -16,7 +16,8 @@ const FIXED_LENGTH = 16;
 
 const CONVERTED = { UTF8: 0, DECIMAL: 5, DATE: 6, TIMESTAMP_MICROS: 10, INT_64: 18 };
 const ENCODING = { PLAIN: 0, RLE: 3, RLE_DICTIONARY: 8 };
-const ZSTD = 6;
+const CODECS = { UNCOMPRESSED: 0, ZSTD: 6 };
+type Codec = keyof typeof CODECS;
 const PAGE = { DATA: 0, DICTIONARY: 2 };
 const OPTIONAL = 1;
 
@@ -146,7 +147,7 @@ function plainBound(bound: Bound, physical: number): Uint8Array {
   return scratchBytes.slice(0, widthOf(physical));
 }
 
-function columnChunk(chunk: StoredChunk, { name, type }: Column, rows: number): Field[] {
+function columnChunk(chunk: StoredChunk, { name, type }: Column, rows: number, codec: Codec): Field[] {
   const { count, nans, min, max } = chunk;
   const physical = physicalType(type);
   const hasDictionary = chunk.dataStart > chunk.start;
@@ -157,7 +158,7 @@ function columnChunk(chunk: StoredChunk, { name, type }: Column, rows: number): 
     i32(1, physical),
     list(2, hasDictionary ? Object.values(ENCODING) : [ENCODING.PLAIN, ENCODING.RLE]),
     list(3, [Buffer.from(name)]),
-    i32(4, ZSTD),
+    i32(4, CODECS[codec]),
     i64(5, rows),
     i64(6, chunk.size),
     i64(7, chunk.end - chunk.start),
@@ -169,9 +170,9 @@ function columnChunk(chunk: StoredChunk, { name, type }: Column, rows: number): 
 }
 
 /** All that follows the last row group. */
-export function footer(columns: readonly Column[], groups: RowGroup[]): Uint8Array {
+export function footer(columns: readonly Column[], groups: RowGroup[], codec: Codec): Uint8Array {
   const rowGroup = ({ rows, chunks }: RowGroup) => {
-    const items = chunks.map((chunk, at) => lazyItem(() => columnChunk(chunk, columns[at] as Column, rows)));
+    const items = chunks.map((chunk, at) => lazyItem(() => columnChunk(chunk, columns[at] as Column, rows, codec)));
     const size = chunks.reduce((sum, chunk) => sum + chunk.size, 0);
     return [list(1, items), i64(2, size), i64(3, rows)];
   };

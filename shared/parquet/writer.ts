@@ -16,7 +16,7 @@ import {
   type StoredChunk,
 } from './format.js';
 import { dataPage } from './pages.js';
-import { type Compress, loadZstd, rawFrame } from './zstd.js';
+import { type Compress, loadZstd } from './zstd.js';
 
 /** A row group is held in memory until it reaches one of these. */
 const GROUP = { rows: 262_144, cells: 4_000_000, textBytes: 16 * 2 ** 20 };
@@ -54,14 +54,14 @@ export class ParquetWriter {
     constants: Record<string, string | number | null> = {},
     { isTransient = false } = {},
   ): Promise<ParquetWriter> {
-    return new ParquetWriter(path, columns, constants, isTransient ? rawFrame : await loadZstd());
+    return new ParquetWriter(path, columns, constants, isTransient ? undefined : await loadZstd());
   }
 
   private constructor(
     private readonly path: string,
     columns: readonly Column[],
     constants: Record<string, string | number | null>,
-    private readonly compress: Compress,
+    private readonly compress: Compress | undefined,
   ) {
     this.outputs = columns.map(({ name, type }, at) => {
       const chunk = type === 'string' ? new TextChunk() : new NumberChunk(physicalType(type));
@@ -78,6 +78,8 @@ export class ParquetWriter {
    */
   append(vectors: readonly (Vector | undefined)[], rows: Int32Array, count: number): void {
     const { varying } = this;
+    // A transient file has one batch.
+    const expectedRows = this.compress ? this.groupRows : count;
     for (let from = 0, step = count; from < count; ) {
       const to = Math.min(count, from + step, from + this.groupRows - this.rows);
       let textBytes = 0;
@@ -87,7 +89,7 @@ export class ParquetWriter {
         step = (to - from) >> 1;
         continue;
       }
-      for (const { chunk, at } of varying) chunk.accept(vectors[at], to - from, this.groupRows);
+      for (const { chunk, at } of varying) chunk.accept(vectors[at], to - from, expectedRows);
       this.rows += to - from;
       this.textBytes += textBytes;
       if (this.rows === this.groupRows || this.textBytes >= GROUP.textBytes) this.writeGroup();
@@ -96,13 +98,13 @@ export class ParquetWriter {
     }
   }
 
-  /** Completes the file. With no rows, there is none. */
+  /** Completes the file. With no rows, there is none. Further rows would start it anew, in the same buffers. */
   close(): ParquetFile | undefined {
     const { path, outputs, groups } = this;
     try {
       if (this.rows > 0) this.writeGroup();
       if (groups.length === 0) return undefined;
-      this.write(footer(outputs, groups));
+      this.write(footer(outputs, groups, this.compress ? 'ZSTD' : 'UNCOMPRESSED'));
       this.flush();
     } catch (error) {
       this.abort();
@@ -110,7 +112,9 @@ export class ParquetWriter {
     }
     this.release();
     const stats = Object.fromEntries(outputs.map((output) => [output.name, statsOf(output, groups)]));
-    return { path, size: this.size, rows: groups.reduce((sum, { rows }) => sum + rows, 0), stats };
+    const file = { path, size: this.size, rows: groups.reduce((sum, { rows }) => sum + rows, 0), stats };
+    this.size = groups.length = 0;
+    return file;
   }
 
   /** Removes an unfinished file. After `close`, it does nothing. */
@@ -136,7 +140,7 @@ export class ParquetWriter {
     const { rows, size: start } = this;
     const encoded = constant
       ? { ...constant, count: constant.count * rows, nans: constant.nans * rows }
-      : chunk.take(this.compress !== rawFrame);
+      : chunk.take(this.compress !== undefined);
     const { dictionary, count, nans, min, max } = encoded;
     let size = dictionary ? this.writePage('dictionary', dictionary.values, dictionary.size) : 0;
     const dataStart = this.size;
@@ -146,7 +150,7 @@ export class ParquetWriter {
 
   /** Gives the page's size before compression. */
   private writePage(kind: PageKind, body: Uint8Array, count: number): number {
-    const stored = this.compress(body);
+    const stored = this.compress?.(body) ?? body;
     const header = pageHeader(kind, count, body.length, stored.length);
     this.write(header);
     this.write(stored);

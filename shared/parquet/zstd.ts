@@ -20,7 +20,7 @@ export function loadZstd(): Promise<Compress> {
 const BLOCK_BYTES = 2 ** 17;
 
 /** A zstd frame that holds bytes as they are (RFC 8878, section 3.1.1). */
-export function rawFrame(bytes: Uint8Array): Uint8Array {
+function rawFrame(bytes: Uint8Array): Uint8Array {
   const blocks = Math.max(1, Math.ceil(bytes.length / BLOCK_BYTES));
   const sizeBytes = bytes.length < 256 ? 1 : 4;
   const frame = Buffer.allocUnsafe(5 + sizeBytes + 3 * blocks + bytes.length);

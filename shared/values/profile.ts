@@ -79,11 +79,10 @@ export class Sketch {
     const { hashes } = this;
     for (let column = 0; column < this.seeds.length; column++) {
       const vector = vectors[column];
-      const seed = this.seeds[column] as number;
-      if (vector?.isText) addTexts(hashes, vector, seed, rows, count);
-      else if (vector) addNumbers(hashes, vector.states, halvesOf(vector), seed, rows, count);
+      // V8 would inline a direct call, and then never optimise the loop fully, since this method runs so seldom.
+      if (vector) (vector.isText ? addTexts : addNumbers)(hashes, vector, this.seeds[column] as number, rows, count);
     }
-    keepBelow(this.bound, hashes, count, this.least);
+    for (const hash of hashes.subarray(0, keepBelow(this.bound, hashes, count))) this.least.push(hash >>> 0);
     if (this.least.length < 2 * SKETCH_SIZE) return;
     this.least = joinSketches(this.least);
     this.bound = this.least[SKETCH_SIZE - 1] ?? this.bound;
@@ -112,14 +111,9 @@ function halvesOf({ numbers, exact }: Vector): Int32Array {
   return halves;
 }
 
-function addNumbers(
-  sums: Int32Array,
-  states: Uint8Array,
-  halves: Int32Array,
-  seed: number,
-  rows: Int32Array,
-  count: number,
-): void {
+function addNumbers(sums: Int32Array, vector: Vector, seed: number, rows: Int32Array, count: number): void {
+  const { states } = vector;
+  const halves = halvesOf(vector);
   for (let at = 0; at < count; at++) {
     const row = rows[at] as number;
     (sums[at] as number) +=
@@ -127,11 +121,15 @@ function addNumbers(
   }
 }
 
-function keepBelow(bound: number, hashes: Int32Array, count: number, least: number[]): void {
+/** Moves the finished hashes that are below the bound to the front, and gives how many those are. */
+function keepBelow(bound: number, hashes: Int32Array, count: number): number {
+  let kept = 0;
   for (let at = 0; at < count; at++) {
     const hash = scrambled(hashes[at] as number);
-    if (hash < bound) least.push(hash);
+    hashes[kept] = hash;
+    kept += +(hash < bound);
   }
+  return kept;
 }
 
 /** `A` for a run of capitals, `a` for one of other letters, and `9` for each digit: `Ab-12` is `Aa-99`. */
