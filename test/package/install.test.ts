@@ -52,11 +52,18 @@ function checkCommand(folder: string) {
   landfall('init');
   expect(landfall('run')).toContain('4 files: 4 loaded.');
   expect(landfall('query', 'SELECT sum(amount) AS total FROM acme.orders', '--format', 'csv')).toBe('total\n2894.85\n');
+
+  // Large enough for a second thread, which has a bundle of its own.
+  writeFiles(folder, {
+    'dictionary/acme/notes.yaml': 'attributes: { id: integer, note: string }',
+    'landing/acme/notes/2024-03-01.csv': `id,note\n${`7,${'x'.repeat(100)}\n`.repeat(300_000)}`,
+  });
+  expect(landfall('run')).toContain('loaded 300,000 rows');
 }
 
 function checkContents(folder: string) {
   const installed = fs.readdirSync(join(folder, 'node_modules')).filter((name) => !name.startsWith('.'));
-  expect(installed.sort()).toEqual(['@duckdb', 'detect-libc', 'landfall']);
+  expect(installed.sort()).toEqual(['@bokuweb', '@duckdb', 'detect-libc', 'landfall']);
   const schema = shell(folder, 'node', '--print', "JSON.stringify(require('landfall/entity.schema.json'))");
   expect(JSON.parse(schema).properties).toHaveProperty('attributes');
   const notices = fs.readFileSync(join(folder, 'node_modules/landfall/dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
