@@ -97,7 +97,7 @@ export class SqlStep {
       count,
     );
     this.writer.close();
-    await this.session.run(this.query);
+    await this.session.run(this.query, 'one');
 
     const numerals = await this.readResults(count);
     const { block } = numerals;
@@ -148,6 +148,7 @@ function kindOf({ rules, expression }: Slot): number {
 function resultColumns({ id, rules, expression, reader }: Slot, mostBytes: number): string {
   const value = `_r${id}.v`;
   let [text, isUnusable] = [`${value}::VARCHAR`, 'false'];
+  const wideScale = /^DECIMAL\((?:19|[23]\d),(\d)\)$/.exec(expression?.resultType ?? '')?.[1];
   if (expression?.resultType === 'DOUBLE') {
     // A division by zero is a failure, and so is a double that has lost digits which its attribute would seem to have.
     const isExact = reader.family === 'number' && rules.type !== 'double';
@@ -155,6 +156,9 @@ function resultColumns({ id, rules, expression, reader }: Slot, mostBytes: numbe
     // Division gives a double, whose digits past the 15th are noise: 3.3 / 3 is 1.1.
     if (rules.type !== 'double' && rules.type !== 'string')
       text = `CASE WHEN abs(${value}) < 1e12 THEN printf('%.15g', ${value}) ELSE ${text} END`;
+  } else if (wideScale) {
+    // A product's type is wider than most of its values, and DuckDB prints a narrow decimal several times as fast.
+    text = `coalesce(TRY_CAST(${value} AS DECIMAL(18, ${wideScale}))::VARCHAR, ${text})`;
   } else if (/^(VARCHAR|JSON|BLOB|BIT)/.test(expression?.resultType ?? '')) {
     // All of a row's results have to stay within the limit on a row, once their quotes are doubled.
     isUnusable = `strlen(${text}) + strlen(${text}) - strlen(replace(${text}, '"', '')) > ${mostBytes - 64}`;

@@ -14,8 +14,7 @@ async function perform(request: Request): Promise<unknown> {
   const read = fileReader(request.path);
   if ('span' in request) return countLines(read, request.span.start, request.span.end);
   const { job, part, text, hashKey, prefix } = request;
-  // The other cores have threads of their own.
-  const engine = new Engine({ threads: 1 });
+  const engine = new Engine();
   const unreported = { bytes: 0, rows: 0 };
   let files = 0;
   try {

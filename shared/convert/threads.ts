@@ -42,11 +42,11 @@ const MOST_PART_BYTES = 256 * MiB;
 const THREAD_MEMORY = 256 * MiB;
 const IDLE_MS = 30_000;
 
-const threadsFor = (bytes: number): number =>
-  Math.max(
-    1,
-    Math.floor(Math.min(bytes / LEAST_THREAD_BYTES, availableParallelism(), machineMemory() / THREAD_MEMORY)),
-  );
+function threadsFor(bytes: number): number {
+  const wanted = Math.floor(bytes / LEAST_THREAD_BYTES);
+  if (wanted < 2) return 1;
+  return Math.max(1, Math.min(wanted, availableParallelism(), Math.floor(machineMemory() / THREAD_MEMORY)));
+}
 
 /** A thread waits a while for the next file, since it is faster once it is warm. It never keeps the process alive. */
 const idle = new Map<Worker, NodeJS.Timeout>();

@@ -10,18 +10,18 @@ export interface EngineOptions {
   folders?: string[];
   /** In DuckDB's spelling, such as `1GB`. Past it, DuckDB spills to the scratch folder. */
   memoryLimit?: string;
-  /** By default, one for each core. */
-  threads?: number;
 }
 
-/** One empty folder and, once SQL is run, one connection. Temporary tables and files end with it. */
+type Cores = 'all' | 'one';
+
+/** One empty folder and, once SQL is run, a connection. Temporary tables and files end with it. */
 export class Session {
   private files = 0;
-  private connection?: Promise<DuckDBConnection>;
+  private readonly connections: Partial<Record<Cores, Promise<DuckDBConnection>>> = {};
 
   constructor(
     readonly folder: string,
-    private readonly instance: () => Promise<DuckDBInstance>,
+    private readonly instance: (cores: Cores) => Promise<DuckDBInstance>,
   ) {}
 
   /** A path in the folder that no other call returns. */
@@ -29,13 +29,14 @@ export class Session {
     return join(this.folder, `${++this.files}-${name}`);
   }
 
-  connect(): Promise<DuckDBConnection> {
-    this.connection ??= this.instance().then((instance) => instance.connect());
-    return this.connection;
+  /** A query that cannot be shared out needs `one` core, or DuckDB keeps a second busy with waiting for it. */
+  connect(cores: Cores = 'all'): Promise<DuckDBConnection> {
+    this.connections[cores] ??= this.instance(cores).then((instance) => instance.connect());
+    return this.connections[cores];
   }
 
-  async run(sql: string): Promise<void> {
-    await (await this.connect()).run(sql);
+  async run(sql: string, cores?: Cores): Promise<void> {
+    await (await this.connect(cores)).run(sql);
   }
 
   /** Values are JSON: 64-bit integers, decimals, dates and times come as text. */
@@ -45,7 +46,7 @@ export class Session {
 
   async close(): Promise<void> {
     // A failure to connect has been reported to whoever ran the SQL.
-    (await this.connection?.catch(() => undefined))?.closeSync();
+    for (const connection of Object.values(this.connections)) (await connection.catch(() => undefined))?.closeSync();
     await rm(this.folder, { recursive: true, force: true });
   }
 }
@@ -56,16 +57,16 @@ export class Session {
  */
 export class Engine {
   private scratch?: string;
-  private instance?: Promise<DuckDBInstance>;
+  private instances: Partial<Record<Cores, Promise<DuckDBInstance>>> = {};
 
   constructor(private readonly options: EngineOptions = {}) {}
 
   async session<T>(work: (session: Session) => Promise<T>): Promise<T> {
     this.scratch ??= realpathSync(mkdtempSync(join(tmpdir(), 'landfall-')));
     const { scratch } = this;
-    const session = new Session(mkdtempSync(join(scratch, 'work-')), () => {
-      this.instance ??= start(scratch, this.options);
-      return this.instance;
+    const session = new Session(mkdtempSync(join(scratch, 'work-')), (cores) => {
+      this.instances[cores] ??= start(scratch, cores, this.options);
+      return this.instances[cores];
     });
     try {
       return await work(session);
@@ -75,9 +76,9 @@ export class Engine {
   }
 
   async close(): Promise<void> {
-    const { scratch, instance } = this;
-    this.scratch = this.instance = undefined;
-    (await instance?.catch(() => undefined))?.closeSync();
+    const { scratch, instances } = this;
+    [this.scratch, this.instances] = [undefined, {}];
+    for (const instance of Object.values(instances)) (await instance.catch(() => undefined))?.closeSync();
     if (scratch) rmSync(scratch, { recursive: true, force: true });
   }
 }
@@ -96,16 +97,20 @@ export const machineMemory = (): number =>
 const defaultMemoryLimit = (): string =>
   `${Math.floor(Math.min(machineMemory() / 2, Math.max(4, availableParallelism() / 2) * GIB))}B`;
 
-async function start(scratch: string, { folders = [], memoryLimit = defaultMemoryLimit(), threads }: EngineOptions) {
+async function start(
+  scratch: string,
+  cores: Cores,
+  { folders = [], memoryLimit = defaultMemoryLimit() }: EngineOptions,
+) {
   const duckdb = await import('./duckdb.js');
   const instance = await duckdb.DuckDBInstance.create(':memory:', {
     autoinstall_known_extensions: 'false',
     autoload_known_extensions: 'false',
-    temp_directory: join(scratch, 'spill'),
+    temp_directory: join(scratch, `spill-${cores}`),
     memory_limit: memoryLimit,
     // DuckDB 2.0's asynchronous Parquet writer can deadlock when a COPY fails part-way.
     async_threads: '0',
-    ...(threads && { threads: String(threads) }),
+    ...(cores === 'one' && { threads: '1' }),
   });
   const allowed = [scratch, ...folders].map((folder) => resolve(folder) + sep).flatMap((f) => [f, escapeGlob(f)]);
   const connection = await instance.connect();
