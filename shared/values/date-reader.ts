@@ -168,15 +168,9 @@ export class DateReader extends StyledReader {
 
   protected override readUsual(cells: Cells): void {
     const { block, base, offsets, count } = cells;
-    const takesIso = !this.replaced && !this.settings.reader.rules.formats;
-    const left = this.readIso(
-      block,
-      base,
-      offsets,
-      count,
-      takesIso ? 10 : -1,
-      takesIso && !this.isDate && !this.zone ? 19 : -1,
-    );
+    // A day alone is its midnight, which is on the zone's clocks like any other time.
+    const takesIso = !this.replaced && !this.settings.reader.rules.formats && (this.isDate || !this.zone);
+    const left = this.readIso(block, base, offsets, count, takesIso ? 10 : -1, takesIso && !this.isDate ? 19 : -1);
     if (left > 0) this.readFigures(block, base, offsets, left);
     this.countTally(cells, DayPlace.both + 1);
   }

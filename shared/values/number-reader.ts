@@ -7,6 +7,8 @@ import { Form, POWERS_OF_TEN } from './numerals.js';
 const OTHER_STYLE = stateOf('other-style');
 const TOO_MANY_DECIMALS = stateOf('too-many-decimals');
 
+const isVisible = (byte: number): boolean => byte > Ascii.space && byte < 0x80;
+
 /** Gives the numerals of a column its style, and fits them to its type. The caller has scanned them. */
 export class NumberReader extends StyledReader {
   /**
@@ -130,7 +132,9 @@ export class NumberReader extends StyledReader {
     let end = block.ends[cell] as number;
     while (buffer[start] === Ascii.space) start++;
     while (buffer[end - 1] === Ascii.space) end--;
-    return mayBeReplaced(this.replaced, buffer, start, end);
+    // Other white space, such as a no-break space, is trimmed only by the full reading.
+    const isTrimmed = isVisible(buffer[start] as number) && isVisible(buffer[end - 1] as number);
+    return !isTrimmed || mayBeReplaced(this.replaced, buffer, start, end);
   }
 
   /** Long ids are seldom the same twice, and say nothing of a style. */
