@@ -258,7 +258,9 @@ export class Classifier {
     const isOdd = look.isNote || (signs !== undefined && !isOther);
     const isLast = row.line === this.lastLine;
     const matches = signs !== undefined && matchOf(look, stretches.latest) !== undefined;
-    const mayMatter = isOther && (isLast || matches || !this.isAnchored || this.totalsReach > 0);
+    // Where some of the rows above are not in the latest stretch, only the review can tell whether it has their sums.
+    const mayMatch = isOther && (matches || !this.isAnchored);
+    const mayMatter = mayMatch || (isOther && (isLast || this.totalsReach > 0));
     const seemsTotals = hasSubtotals(rules) && signs && !isOther && (matches || claimsTotals(signs));
     const endsInTotals = isLast && this.sorted.block.isLast && signs && !isOther && (matches || signs.label === 'bare');
     const wasSkipped = Boolean(seemsTotals || endsInTotals);
@@ -274,7 +276,7 @@ export class Classifier {
     }
     this.gapReach = look.isSingle ? Math.max(this.gapReach - 1, 0) : 0;
     this.unknownReach = Math.max(this.unknownReach - 1, 0);
-    this.totalsReach = isOdd || (isOther && matches) ? TOTALS_REACH : Math.max(this.totalsReach - 1, 0);
+    this.totalsReach = isOdd || mayMatch ? TOTALS_REACH : Math.max(this.totalsReach - 1, 0);
     return wasSkipped ? 'totals' : 'data';
   }
 
