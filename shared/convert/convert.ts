@@ -294,6 +294,7 @@ async function profileOf(
     rows: files.reduce((sum, file) => sum + file.rows, 0),
     sampled: sample.length,
     columns: [...columns.map(ofColumn), ...[...rescued].map(ofRescued)],
-    sketch: joinSketches(accounts.flatMap(({ sketch }) => sketch)),
+    // A row's hash has no key, so it would confirm a guess at a secret that has slipped to another column.
+    sketch: showsValues ? joinSketches(accounts.flatMap(({ sketch }) => sketch)) : [],
   };
 }
