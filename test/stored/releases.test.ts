@@ -71,3 +71,32 @@ test('a workspace of 0.1.0 heals, replays and undoes from its archive', () => {
   expect(landfall('undo', 'acme/stock/all_2024-03-02.zip').status).toBe(0);
   expect(rows('SELECT part, units FROM acme.stock ORDER BY part')).toEqual(['bolt 1', 'nut 2']);
 });
+
+test('a table of 0.1.0 takes a new file, which has a profile beside older ones that have none', () => {
+  const { write, run, landfall, orders, rows } = openFixture('0.1.0');
+  write({ 'landing/acme/orders/o_2024-03-09.csv': 'id,amount,card\n8,80.00,A-1\n9,ninety,A-9\n' });
+  expect(run()).toMatchObject([{ status: 'loaded', rows: { loaded: 1, rejected: 1 } }]);
+  expect(orders()).toEqual(['1 10.50', '3 30.00', '8 80.00']);
+  expect(rows('SELECT count(DISTINCT card) FROM acme.orders WHERE id IN (1, 8)')).toEqual(['1']);
+  expect(rows('SELECT value FROM acme.orders_rejects ORDER BY value')).toEqual(['ninety', 'ten']);
+  expect(landfall('show', 'acme/orders/o_2024-03-09.csv').stdout).toContain('Profile');
+  expect(landfall('show', 'acme/orders/o_2024-03-01.csv')).toMatchObject({
+    status: 0,
+    stdout: expect.not.stringContaining('Profile'),
+  });
+});
+
+test('a keyed table of 0.1.0 merges new, late and corrected files, and gives them up again', () => {
+  const { write, run, landfall, rows } = openFixture('0.1.0');
+  const stock = () => rows('SELECT part, units FROM acme.stock ORDER BY part');
+  const deliver = (name, body) => {
+    write({ [`landing/acme/stock/${name}`]: `part,units\n${body}\n` });
+    expect(run()).toMatchObject([{ status: 'loaded' }]);
+    return stock();
+  };
+  expect(deliver('s_2024-03-05.csv', 'nut,20\ncog,3')).toEqual(['bolt 7', 'cog 3', 'nut 20']);
+  expect(deliver('s_2024-02-01.csv', 'bolt,99\npin,4')).toEqual(['bolt 7', 'cog 3', 'nut 20', 'pin 4']);
+  expect(deliver('s_2024-03-05.csv', 'bolt,8')).toEqual(['bolt 8', 'nut 2', 'pin 4']);
+  expect(landfall('undo', 'acme/stock/s_2024-02-01.csv').status).toBe(0);
+  expect(stock()).toEqual(['bolt 8', 'nut 2']);
+});
