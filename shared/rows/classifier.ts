@@ -82,7 +82,7 @@ export class Classifier {
 
   constructor(
     private readonly rules: RowRules,
-    usual: Usual,
+    private readonly usual: Usual,
     block: Block,
     private readonly hindsight: Hindsight,
     isTop: boolean,
@@ -147,7 +147,11 @@ export class Classifier {
     const { block } = this.sorted;
     const { rules, screen } = this;
     const wanted = tailLength(rules.settings);
-    const endsAsUsual = screen.verdicts[block.rows - 1] === Seen.ordinary && block.misfits.at(-1)?.index !== block.rows;
+    // The screen does not see the gaps that only one row of the sample has.
+    const endsAsUsual =
+      screen.verdicts[block.rows - 1] === Seen.ordinary &&
+      !this.usual.loneGaps[block.lines[block.rows - 1] as number] &&
+      block.misfits.at(-1)?.index !== block.rows;
     this.lastLine = 0;
     if (wanted === 0 && endsAsUsual && !rules.isJson) return;
     const last: { row: SourceRow; index: number }[] = [];

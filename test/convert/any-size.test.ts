@@ -90,3 +90,10 @@ test.each([
     }
   },
 );
+
+test.each([6, 150])('sums under a name are the totals of all %i rows above, past a note', async (size) => {
+  const lines = Array.from({ length: size }, (_, index) => rowOf(index)).toSpliced(2, 0, 'Region: West,,,,');
+  const { counts, tables } = await convert(YAML, `${HEADER}\n${lines.join('\n')}\n,North,,${sumsOf(size)}\n`);
+  expect(tables[0].skipped).toMatchObject([{ line: size + 3, reason: 'totals' }]);
+  expect(counts).toMatchObject({ loaded: size, rejected: 1 });
+});
