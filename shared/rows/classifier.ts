@@ -82,7 +82,7 @@ export class Classifier {
 
   constructor(
     private readonly rules: RowRules,
-    usual: Usual,
+    private readonly usual: Usual,
     block: Block,
     private readonly hindsight: Hindsight,
     isTop: boolean,
@@ -147,7 +147,11 @@ export class Classifier {
     const { block } = this.sorted;
     const { rules, screen } = this;
     const wanted = tailLength(rules.settings);
-    const endsAsUsual = screen.verdicts[block.rows - 1] === Seen.ordinary && block.misfits.at(-1)?.index !== block.rows;
+    // The screen does not see the gaps that only one row of the sample has.
+    const endsAsUsual =
+      screen.verdicts[block.rows - 1] === Seen.ordinary &&
+      !this.usual.loneGaps[block.lines[block.rows - 1] as number] &&
+      block.misfits.at(-1)?.index !== block.rows;
     this.lastLine = 0;
     if (wanted === 0 && endsAsUsual && !rules.isJson) return;
     const last: { row: SourceRow; index: number }[] = [];
@@ -258,7 +262,9 @@ export class Classifier {
     const isOdd = look.isNote || (signs !== undefined && !isOther);
     const isLast = row.line === this.lastLine;
     const matches = signs !== undefined && matchOf(look, stretches.latest) !== undefined;
-    const mayMatter = isOther && (isLast || matches || !this.isAnchored || this.totalsReach > 0);
+    // Where some of the rows above are not in the latest stretch, only the review can tell whether it has their sums.
+    const mayMatch = isOther && (matches || !this.isAnchored);
+    const mayMatter = mayMatch || (isOther && (isLast || this.totalsReach > 0));
     const seemsTotals = hasSubtotals(rules) && signs && !isOther && (matches || claimsTotals(signs));
     const endsInTotals = isLast && this.sorted.block.isLast && signs && !isOther && (matches || signs.label === 'bare');
     const wasSkipped = Boolean(seemsTotals || endsInTotals);
@@ -274,7 +280,7 @@ export class Classifier {
     }
     this.gapReach = look.isSingle ? Math.max(this.gapReach - 1, 0) : 0;
     this.unknownReach = Math.max(this.unknownReach - 1, 0);
-    this.totalsReach = isOdd || (isOther && matches) ? TOTALS_REACH : Math.max(this.totalsReach - 1, 0);
+    this.totalsReach = isOdd || mayMatch ? TOTALS_REACH : Math.max(this.totalsReach - 1, 0);
     return wasSkipped ? 'totals' : 'data';
   }
 
