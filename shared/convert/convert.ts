@@ -136,25 +136,38 @@ async function planTables(
   findings: Findings,
 ): Promise<Planned[]> {
   const context = { variables: Object.keys(asset.captures), expressions: await bindExpressions(session, entity) };
-  const planned = passes.map((pass) => {
+  const planned: Planned[] = [];
+  let hold: Hold | undefined;
+  for (const pass of passes) {
     const { layout } = pass.table;
-    const plan = planTable(layout, entity, context);
-    return { pass, plan, slots: slotsOf(plan, entity, { marked: layout.markedCells, assetDate: asset.date }) };
-  });
-  const holds = planned.map(({ pass, plan }) => mappingHold(pass.table.layout, plan, entity));
-  for (const [index, { pass, plan }] of planned.entries()) {
-    // A key that the first objects lack may come later.
-    if (holds[index] && pass.table.layout.format === 'jsonl') await pass.run({ kind: 'cells', keptRows: 0 });
-    checkHeaderMayShow(pass.table.layout, plan, entity);
+    let plan = planTable(layout, entity, context);
+    if (mappingHold(layout, plan, entity)) {
+      // A key that the first objects lack may come later.
+      if (layout.format === 'jsonl') await pass.run({ kind: 'cells', keptRows: 0 });
+      else plan = planTable(layout, entity, { ...context, blank: await blankColumns(pass, plan) });
+    }
+    hold ??= mappingHold(layout, plan, entity);
+    checkHeaderMayShow(layout, plan, entity);
+    planned.push({ pass, plan, slots: slotsOf(plan, entity, { marked: layout.markedCells, assetDate: asset.date }) });
   }
   findings.tables = planned.map(({ pass, plan }) => ({ layout: pass.table.layout, plan, skipped: [] }));
   findings.drift = driftOf(
     planned.map(({ plan }) => plan),
     entity,
   );
-  const hold = holds.find(Boolean);
   if (hold) throw hold;
   return planned;
+}
+
+/** The unknown columns that have no header, and no value in any row. They are no reason to hold a file. */
+async function blankColumns(pass: Pass, { unknown }: Plan): Promise<number[]> {
+  const { layout, sample } = pass.table;
+  const nameless = unknown
+    .map(({ index }) => index)
+    .filter((index) => layout.header && !layout.header[index] && !sample.some(({ cells }) => cells[index]?.trim()));
+  if (nameless.length === 0) return [];
+  const { outputs } = await pass.run({ kind: 'survey' });
+  return nameless.filter((index) => outputs.every(({ telling }) => telling[index]?.length === 0));
 }
 
 /** Enough cells to guess from, where one of them shows the style. */

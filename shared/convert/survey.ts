@@ -10,7 +10,7 @@ import type { StudiedTable } from './pass.js';
 /** What a part's rows show of their types. Plain JSON. */
 export interface Surveyed {
   rows: number;
-  /** By column, the cells that changed the guess at its type, in order. They stand for all the others. */
+  /** By column, the first filled cell and those that changed the guess at its type, in order. They stand for all the others. */
   telling: string[][];
   /** By column, its sum if the point is the decimal mark. */
   sums: Record<number, number>;
@@ -18,14 +18,8 @@ export interface Surveyed {
 
 const MOST_SHAPES = 100_000;
 
-/** The guess at each column's type from a table's first rows. */
-export function firstGuesses({ layout, sample }: StudiedTable): TypeGuess[] {
-  return Array.from({ length: layout.width }, (_, column) => {
-    const guess = new TypeGuess(layout.markedCells);
-    for (const { cells } of sample) guess.add(cells[column] ?? '');
-    return guess;
-  });
-}
+export const newGuesses = ({ layout }: StudiedTable): TypeGuess[] =>
+  Array.from({ length: layout.width }, () => new TypeGuess(layout.markedCells));
 
 /** Cells of one shape say the same of their column's type, so of a million of them only a few are decoded. */
 export class Survey implements Sink<Surveyed> {
@@ -38,7 +32,7 @@ export class Survey implements Sink<Surveyed> {
   private readonly numberShapes = new Int32Array(4096);
 
   constructor(table: StudiedTable, addsUp = false) {
-    this.guesses = firstGuesses(table);
+    this.guesses = newGuesses(table);
     this.telling = this.guesses.map(() => []);
     this.sums = new Sums(addsUp ? table.usual.figures : []);
   }
@@ -49,6 +43,7 @@ export class Survey implements Sink<Surveyed> {
     else for (const row of rows.subarray(0, count)) this.sums.addRows(numerals, row, row + 1);
     this.guesses.forEach((guess, column) => {
       const isNumbers = guess.marks.size > 0 && guess.orders.length === 0;
+      const telling = this.telling[column] as string[];
       if (isNumbers) numerals.scanColumn(column);
       for (let at = 0; at < count && !guess.isText; at++) {
         const cell = column * block.capacity + (rows[at] as number);
@@ -56,7 +51,8 @@ export class Survey implements Sink<Surveyed> {
         if (block.starts[cell] === block.ends[cell] || !this.isNew(block, column, cell, guess)) continue;
         const before = guess.summary();
         guess.add(block.cell(cell));
-        if (guess.summary() !== before) this.telling[column]?.push(block.cell(cell));
+        const isFirst = telling.length === 0 && !block.isBlank(cell);
+        if (isFirst || guess.summary() !== before) telling.push(block.cell(cell));
       }
     });
   }

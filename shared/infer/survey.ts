@@ -1,6 +1,6 @@
 import { openPasses } from '../convert/convert.js';
 import { type Pass, withAllColumns } from '../convert/pass.js';
-import { firstGuesses } from '../convert/survey.js';
+import { newGuesses } from '../convert/survey.js';
 import type { Session } from '../engine/engine.js';
 import type { Layout } from '../layout/layout.js';
 import { Hold } from '../model/hold.js';
@@ -94,7 +94,7 @@ export interface Sample {
 
 export async function surveyTable(pass: Pass): Promise<Sample> {
   const { outputs } = await pass.run({ kind: 'survey' });
-  const guesses = firstGuesses(pass.table);
+  const guesses = newGuesses(pass.table);
   for (const { telling } of outputs) {
     for (const [column, cells] of telling.entries()) for (const cell of cells) guesses[column]?.add(cell);
   }

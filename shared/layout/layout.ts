@@ -37,7 +37,7 @@ export interface Skipped {
 }
 
 /** Which column of the file, from 0, a column of the table is. */
-export const fileColumn = ({ sheetColumns }: Layout, index: number): number => sheetColumns?.[index] ?? index;
+const fileColumn = ({ sheetColumns }: Layout, index: number): number => sheetColumns?.[index] ?? index;
 
 /** What a column is called, also if the file gives it no name. */
 export const headerOf = (layout: Layout, index: number): string =>

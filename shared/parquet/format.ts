@@ -6,7 +6,7 @@ import { type Column, type ColumnType, decimalDigits } from '../model/column.js'
 // Parquet's page headers and footer. The numbers of fields and of choices are those of `parquet.thrift`.
 
 export const BOOLEAN = 0;
-export const INT32 = 1;
+const INT32 = 1;
 export const INT64 = 2;
 export const DOUBLE = 5;
 export const BYTE_ARRAY = 6;

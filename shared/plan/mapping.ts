@@ -11,6 +11,8 @@ export interface PlanContext {
   /** The names of the mask's variables. */
   variables: string[];
   expressions: BoundExpressions;
+  /** Columns that have neither a header nor a value, such as a sheet's left margin. */
+  blank?: number[];
 }
 
 /** A file's own column of one of these names says more of each row than its key does. */
@@ -24,7 +26,7 @@ export function planTable(layout: Layout, entity: Entity, context: PlanContext):
   }));
   const fields = attributeFields(layout, columns, entity, context);
   const taken = new Set(fields.map(({ source }) => (source.kind === 'column' ? source.index : -1)));
-  const unclaimed = columns.filter(({ index }) => !taken.has(index));
+  const unclaimed = columns.filter(({ index }) => !taken.has(index) && !context.blank?.includes(index));
   const { where, deleteWhen } = context.expressions;
   const plan: Plan = { format: 1, fields, unpivoted: [], unknown: [], rescued: [], excluded: [], where, deleteWhen };
   if (layout.header) addUnpivot(plan, entity, unclaimed);

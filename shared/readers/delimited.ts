@@ -1,8 +1,9 @@
 import { Ascii } from '../model/bytes.js';
+import type { RowProblem } from '../model/problems.js';
 import type { Block } from './block.js';
 import { type Dialect, FieldReader, type Fields, startsWith } from './delimited-fields.js';
 import { LIMITS, rowTooLong } from './limits.js';
-import { extentOf, type RowProblem, type SourceRow } from './source-row.js';
+import { extentOf, type SourceRow } from './source-row.js';
 import { type KnownTable, strayQuoteProblem } from './stray-quotes.js';
 import { afterLineEnd, countLineEnds, lineEnd, type Splitter, type TextWindow } from './text.js';
 

@@ -1,5 +1,5 @@
 import { Ascii } from '../model/bytes.js';
-import type { RowProblem } from './source-row.js';
+import type { RowProblem } from '../model/problems.js';
 import type { Splitter } from './text.js';
 
 /** Counted in characters from 1, with both ends included. */

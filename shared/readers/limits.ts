@@ -24,8 +24,6 @@ export const LIMITS = {
   mergedColumns: 5_000_000,
 } as const;
 
-export { sizeInWords } from '../model/wording.js';
-
 export function checkExpansion(packedBytes: number, expandedBytes: number): void {
   if (expandedBytes <= Math.max(LIMITS.expandedBytes, packedBytes * LIMITS.expansionRatio)) return;
   throw new Hold({ kind: 'expands-too-far', mostBytes: LIMITS.expandedBytes, mostRatio: LIMITS.expansionRatio });

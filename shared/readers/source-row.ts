@@ -1,7 +1,5 @@
 import type { RowProblem } from '../model/problems.js';
 
-export type { RowProblem };
-
 /** A row of any format, before it is known to be data. `text` and `cells` may be worked out only when asked for. */
 export interface SourceRow {
   /** Where the row starts, from 1. */

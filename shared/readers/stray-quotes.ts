@@ -1,5 +1,6 @@
+import type { RowProblem } from '../model/problems.js';
 import { type Dialect, type FieldReader, UNCLOSED_QUOTE } from './delimited-fields.js';
-import { extentOf, type RowProblem, type SourceRow } from './source-row.js';
+import { extentOf, type SourceRow } from './source-row.js';
 import { afterLineEnd, lineEnd } from './text.js';
 
 /** What is known of the table once its layout is found. */

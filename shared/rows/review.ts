@@ -59,14 +59,15 @@ export function reviewRows(logs: OddRowLog[], rules: RowRules, usual: Usual, spa
     return { corrections: review.finish(), matches: review.sparseMatches };
   };
   const { corrections, matches } = run(true);
-  // Among many sparse rows, a few have the sums above them by chance.
-  return matches === 0 || 2 * matches >= sparseRows ? corrections : run(false).corrections;
+  // Among many sparse rows, a few have the sums above them by chance. Firm totals may have an average or the like below.
+  const explained = 2 * matches.doubtful + (1 + TOTALS_REACH) * matches.firm;
+  return explained === 0 || explained >= sparseRows ? corrections : run(false).corrections;
 }
 
 type LookedAt = Pick<OddRow, 'line' | 'wasSkipped'> & { look: Look; afterGap: boolean };
 
 class Review {
-  sparseMatches = 0;
+  readonly sparseMatches = { firm: 0, doubtful: 0 };
   /** From the top, the blocks of rows that a later subtotal may cover. */
   private readonly blocks: { sums: Sums; startsAtGap: boolean }[];
   /** The rows since the last gap, or the last row that is sparse or odd. */
@@ -153,7 +154,7 @@ class Review {
     const isLabelled = signs?.label === 'bare' || signs?.label === 'worded';
     const claims = signs && claimsTotals(signs);
     this.hasTotals ||= match === 'firm' && !isSparse;
-    if (match && isSparse) this.sparseMatches++;
+    if (match && isSparse) this.sparseMatches[match === 'firm' ? 'firm' : 'doubtful']++;
     if (isLabelled && this.dataRows === 0 && !this.top) this.top = row;
     else if (match || isLabelled) {
       if (!(match === 'firm' && wasSkipped && !isSparse)) this.open.push({ line, wasSkipped, match, claims, isSparse });

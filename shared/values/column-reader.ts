@@ -89,14 +89,19 @@ export abstract class ColumnReader {
     const start = block.starts[cell] as number;
     const end = block.ends[cell] as number;
     let known: Known;
-    if (end - start > LONGEST_KNOWN) known = this.readInFull(block.cell(cell), row);
+    if (end - start > LONGEST_KNOWN) known = this.readInFull(this.cellIn(block, cell), row);
     else {
       const id = this.idOf(block.bytes, start, end, block.kinds[cell] as number);
-      known = this.known[id] ?? this.readInFull(block.cell(cell), row);
+      known = this.known[id] ?? this.readInFull(this.cellIn(block, cell), row);
       this.known[id] = known;
     }
     if (known.clue) this.count(known.clue, block, cell, row);
     this.set(row, known.reading);
+  }
+
+  /** A reader of mere text would take a cell's mark for a part of it. */
+  private cellIn(block: Block, cell: number): string {
+    return this.settings.reader.surroundings.marked ? block.cell(cell) : block.text(cell);
   }
 
   private idOf(bytes: Bytes, start: number, end: number, kind: number): number {

@@ -1,5 +1,5 @@
 /** What is trimmed: Unicode's white space, the zero-width space and the byte-order mark. */
-export const SPACES =
+const SPACES =
   ' \t\n\r\v\f\u0085\u00a0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u200b\u2028\u2029\u202f\u205f\u3000\ufeff';
 
 export function cleanText(text: string): string {

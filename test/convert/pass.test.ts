@@ -96,3 +96,43 @@ test.each([
     `column ${column}`,
   ]);
 });
+
+test('totals under another label are noticed with an average and a count below them', async () => {
+  const text = `item,area,qty,amount\n${'bolt,West,2,3\n'.repeat(200)}North,,400,600\nAverage,,2,3\nCount,,200,200\n`;
+  const yaml = `${LENIENT}attributes: { item: string, area: string, qty: integer, amount: integer }`;
+  expect(await convert(yaml, text)).toMatchObject({ code: 'bad-rows', message: expect.stringContaining('line 202') });
+});
+
+test('an error cell in an unknown column, and a result that starts with a control character, stay as they are', async () => {
+  const body = await workbook({
+    Orders: [
+      ['id', 'other'],
+      [1, { error: '#DIV/0!' }],
+    ],
+  });
+  const { full } = await convert(
+    `attributes: { id: integer, tag: { type: string, expression: "chr(2) || 'é'" } }`,
+    body,
+  );
+  expect(full).toMatchObject([{ _extra: '{"other":"#DIV/0!"}', tag: '\u0002é' }]);
+});
+
+describe('a column with no header, under newColumns: hold', () => {
+  const yaml = 'newColumns: hold\nattributes: { id: integer, item: string }';
+  const rows = Array.from({ length: 300 }, (_, id) => [null, id, null, 'bolt']);
+  const csvOf = (table) => table.map((cells) => `${cells.join(',')}\n`).join('');
+  const formats = [csvOf, (table) => workbook({ Orders: table })];
+
+  test.each(formats)('is a margin if it is empty (%#)', async (save) => {
+    const { counts } = await convert(yaml, await save([[null, 'id', null, 'item'], ...rows]));
+    expect(counts).toMatchObject({ loaded: 300 });
+  });
+
+  test.each(formats)('holds the file if a late row fills it (%#)', async (save) => {
+    const body = await save([[null, 'id', null, 'item'], ...rows, ['NA', 300, null, 'nut']]);
+    expect(await convert(yaml, body)).toMatchObject({
+      code: 'unknown-column',
+      message: expect.stringContaining('"column 1"'),
+    });
+  });
+});

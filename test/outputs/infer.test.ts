@@ -195,3 +195,10 @@ test('a draft loads every row of its samples, or asks what it cannot know', asyn
   };
   await fc.assert(fc.asyncProperty(table, loadsOrAsks), { seed: 3, numRuns: 25, endOnFailure: true });
 });
+
+test('a totals row says nothing of the types', async () => {
+  const draft = await draftOf({
+    'o_2024-03-01.csv': 'day,amount\n13/02/2024,10.50\n14/02/2024,20.25\n15/02/2024,1.00\nTotal,31.75\n',
+  });
+  expect(draft.attributes).toEqual({ day: 'date', amount: 'decimal(12,2)' });
+});

@@ -1,7 +1,8 @@
 import { statSync } from 'node:fs';
+import { sizeInWords } from '../../model/wording.js';
 import { readBytes } from '../bytes.js';
 import type { Sheet, Workbook } from '../cells.js';
-import { checkExpansion, LIMITS, sizeInWords } from '../limits.js';
+import { checkExpansion, LIMITS } from '../limits.js';
 import { isZip } from '../signatures.js';
 import { kindOfZip, ZipFile } from '../zip-file.js';
 import { damaged, tooLarge } from './holds.js';

@@ -1,7 +1,8 @@
 import { posix } from 'node:path';
 import { TextDecoder } from 'node:util';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
-import { LIMITS, sizeInWords } from '../limits.js';
+import { sizeInWords } from '../../model/wording.js';
+import { LIMITS } from '../limits.js';
 import type { ZipFile } from '../zip-file.js';
 import { damaged, tooLarge } from './holds.js';
 import { scanDocument, type XmlCursor } from './xml.js';

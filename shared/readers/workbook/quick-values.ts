@@ -1,6 +1,8 @@
 // Writes the usual numbers and dates from bytes to bytes. Each function gives just what `values.ts` would, or declines.
+
 import { DAY_MS } from '../../dictionary/calendar.js';
 import type { Bytes } from '../../model/bytes.js';
+import { isDigit } from '../../model/bytes.js';
 import type { NumberKind } from './number-formats.js';
 import { SERIAL } from './values.js';
 
@@ -15,8 +17,6 @@ const LETTER_E = 0x65;
 const KEPT_DIGITS = 15;
 /** A double holds each of these exactly. */
 const POWERS_OF_TEN = Float64Array.from({ length: 23 }, (_, power) => Number(`1e${power}`));
-
-export const isDigit = (byte: number): boolean => (byte - ZERO) >>> 0 <= 9;
 
 /** A numeral such as `-12.5`, or such as `7.0000000000000007E-2`, which is how Excel writes those below 0.1. */
 export class Numeral {

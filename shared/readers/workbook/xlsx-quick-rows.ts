@@ -1,8 +1,8 @@
-import { Bytes } from '../../model/bytes.js';
+import { Bytes, isDigit } from '../../model/bytes.js';
 import { Kind } from '../cells.js';
 import type { NumberKind } from './number-formats.js';
 import { endOfTag, Literal, PlainText } from './plain-xml.js';
-import { isDigit, Numeral } from './quick-values.js';
+import { Numeral } from './quick-values.js';
 import type { RowCollector } from './row-collector.js';
 import type { SharedStrings } from './shared-strings.js';
 import type { XmlCursor } from './xml.js';

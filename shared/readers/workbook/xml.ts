@@ -1,6 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { Bytes } from '../../model/bytes.js';
-import { LIMITS, sizeInWords } from '../limits.js';
+import { sizeInWords } from '../../model/wording.js';
+import { LIMITS } from '../limits.js';
 import { damaged, tooLarge } from './holds.js';
 import { xmlText } from './xml-text.js';
 
