@@ -40,8 +40,12 @@ async function invoke(aws, delayMs: number) {
     inSeries: trips.inSeries,
     calls: { s3Reads, s3Writes: trips.count('s3') - s3Reads, dynamo: trips.count('dynamodb') },
   };
-  return { invocation, trips, seconds, peakBytes: lambda.usage.maxRSS * 1024 };
+  return { invocation, trips, seconds, peakBytes: peakBytesOf(lambda.usage.pid) };
 }
+
+/** `maxRSS` would start from the size of the benchmark's own process, of which the handler's is a fork. */
+const peakBytesOf = (pid: number): number =>
+  1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))[1]);
 
 async function largeFiles(aws): Promise<Tables> {
   const tables = { 'Through the handler': [], Cost: [] };

@@ -11,7 +11,7 @@ const ASSET = fileURLToPath(new URL('../../../dist/lambda', import.meta.url));
 export class Lambda {
   readonly disk: string;
   /** The process's, as of its last answer. */
-  usage?: NodeJS.ResourceUsage;
+  usage?: NodeJS.ResourceUsage & { pid: number };
   private readonly logFile: string;
   private process?: ChildProcess;
 
