@@ -4,7 +4,7 @@ import type { KeyPath, Report } from './problems.js';
 
 type Schema = z.core.$ZodType;
 
-const Kind: Record<string, string> = {
+const KINDS: Record<string, string> = {
   string: 'text; put it in quotes if it starts with { or [',
   boolean: 'true or false',
   array: 'a list, such as [a, b]',
@@ -28,7 +28,7 @@ function explain(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type' && issue.expected === 'map' && Array.isArray(issue.input)) {
     return 'must be keys with values, not a list: write "name: value" lines with no dashes';
   }
-  if (issue.code === 'invalid_type') return `must be ${Kind[issue.expected] ?? issue.expected}`;
+  if (issue.code === 'invalid_type') return `must be ${KINDS[issue.expected] ?? issue.expected}`;
   if (issue.code !== 'invalid_value') return undefined;
   const choices = issue.values.map(String).map((choice) => (choice.length === 1 ? `"${choice}"` : choice));
   return `"${issue.input}" is not a choice${suggestion(String(issue.input), choices)}`;

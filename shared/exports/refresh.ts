@@ -25,7 +25,7 @@ export interface ExportRequest {
 
 /** In place of a file's content, so that the next refresh tries it again. */
 const FAILED = 'failed';
-const FAILURES_ = 20;
+const FAILURES_KEPT = 20;
 
 /**
  * Brings a table's exports up to its head. Workers take no lock: each claims the inventory that it is about to write,
@@ -135,7 +135,7 @@ async function attempt(
     complete: failures.length ? undefined : target.complete,
     inventory: key,
     claims: claims.filter((claim) => !over.includes(claim)),
-    failures: inLake.slice(0, FAILURES_),
+    failures: inLake.slice(0, FAILURES_KEPT),
   }));
   await cursors.tidy([...saved, ...over, ...(seen.inventory ? [seen.inventory] : [])]);
   return finished && inLake;

@@ -28,8 +28,6 @@ export interface Expression {
   takesText?: boolean;
 }
 
-export type { Rules };
-
 /** One column of the table, from an attribute, a pattern or `newColumns: add`. */
 export interface Field extends Rules {
   source: Source;

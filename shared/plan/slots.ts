@@ -1,8 +1,8 @@
-import type { Entity, ReadOptions } from '../dictionary/entity.js';
+import type { Entity, ReadOptions, Rules } from '../dictionary/entity.js';
 import type { Layout } from '../layout/layout.js';
 import type { Row } from '../readers/cells.js';
 import { familyOf, type Surroundings, ValueReader } from '../values/reader.js';
-import type { Expression, Field, Plan, Rules, Source } from './plan.js';
+import type { Expression, Field, Plan, Source } from './plan.js';
 
 /**
  * One value that is worked out for each row: a cell read as a type, or an expression's result. A field that applies an

@@ -1,5 +1,5 @@
 import { Bytes, grown } from '../model/bytes.js';
-import { isMarked, Kind, kindOf, textCell, unmarked } from './cells.js';
+import { isMarked, Kind, kindOf, markedCell, unmarked } from './cells.js';
 import type { SourceRow } from './source-row.js';
 
 /** How much a block holds at most. */
@@ -118,9 +118,7 @@ export class Block {
 
   /** With the mark of its kind, if the format has kinds. */
   cell(cell: number): string {
-    const [text, kind] = [this.text(cell), this.kinds[cell] as number];
-    if (!this.isTyped) return text;
-    return kind === Kind.text ? textCell(text) : String.fromCharCode(kind) + text;
+    return this.isTyped ? markedCell(this.text(cell), this.kinds[cell] as number) : this.text(cell);
   }
 
   /** As `isBlankCell`. */

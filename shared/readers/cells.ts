@@ -1,4 +1,4 @@
-import type { CellBatch } from './workbook/cell-batch.js';
+import type { Bytes } from '../model/bytes.js';
 
 /**
  * Where a format knows a cell's kind (workbooks, JSON), the cell as a string starts with one of
@@ -26,6 +26,10 @@ export enum Kind {
 export const isMarked = (cell: string): boolean => cell.charCodeAt(0) >= 1 && cell.charCodeAt(0) <= 4;
 
 export const textCell = (text: string): string => (isMarked(text) ? CELL_MARKS.text + text : text);
+
+/** A cell's text with the mark of its `Kind`. */
+export const markedCell = (text: string, kind: number): string =>
+  kind === Kind.text ? textCell(text) : String.fromCharCode(kind) + text;
 
 export const unmarked = (cell: string): string => (isMarked(cell) ? cell.slice(1) : cell);
 
@@ -61,6 +65,25 @@ export const sheetOf = (name: string, hidden: boolean, batches: Sheet['batches']
   },
 });
 
+/**
+ * The filled cells of some rows of a sheet, from the top down and from left to right. Empty cells and rows are left
+ * out, so a cell in the last column costs what any other does. It is valid only until the next batch is asked for.
+ */
+export interface CellBatch {
+  /** Has each cell's text as UTF-8, with no mark. The taker may append to it. */
+  bytes: Bytes;
+  rows: number;
+  /** For each row, its number in the sheet, from 1. */
+  lines: Float64Array;
+  /** Row `r` has the cells from `firstCells[r]` up to `firstCells[r + 1]`. */
+  firstCells: Int32Array;
+  /** For each cell: its column from 0, its range in `bytes`, which other cells may share, and a `Kind`. */
+  columns: Uint16Array;
+  starts: Int32Array;
+  ends: Int32Array;
+  kinds: Uint8Array;
+}
+
 /** Decodes a batch into rows of marked strings. */
 export const rowsIn = (batch: CellBatch): Row[] => Array.from({ length: batch.rows }, (_, row) => rowIn(batch, row));
 
@@ -69,8 +92,7 @@ export function rowIn({ bytes, lines, firstCells, columns, starts, ends, kinds }
   const cells = new Array<string>((columns[end - 1] as number) + 1).fill('');
   for (let cell = firstCells[row] as number; cell < end; cell++) {
     const text = bytes.text(starts[cell] as number, ends[cell] as number);
-    const kind = kinds[cell] as number;
-    cells[columns[cell] as number] = kind === Kind.text ? textCell(text) : String.fromCharCode(kind) + text;
+    cells[columns[cell] as number] = markedCell(text, kinds[cell] as number);
   }
   return { line: lines[row] as number, cells };
 }

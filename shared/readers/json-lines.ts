@@ -6,7 +6,7 @@ import { findByteOrControl } from './delimited.js';
 import { objectMembers } from './json-object.js';
 import { LIMITS } from './limits.js';
 import type { SourceRow } from './source-row.js';
-import type { Splitter } from './text.js';
+import { lineEnd, type Splitter } from './text.js';
 
 /** The bytes of `true`, `fals` and `null`. */
 const [TRUE, FALS, NULL] = [0x65757274, 0x736c6166, 0x6c6c756e];
@@ -55,7 +55,7 @@ export class JsonObjects {
       const { buffer } = window.bytes;
       if (buffer[end] === Ascii.lineFeed || buffer[end] === Ascii.carriageReturn) block.startRow(line, at, end);
       else {
-        for (end = at; buffer[end] !== Ascii.lineFeed && buffer[end] !== Ascii.carriageReturn; ) end++;
+        end = lineEnd(buffer, at);
         if (end - at <= LIMITS.rowBytes) this.addAny(block, line, at, end);
       }
       window.pass(end);

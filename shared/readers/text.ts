@@ -75,13 +75,13 @@ export class TextWindow {
     return this.bytes.buffer.subarray(this.at, this.end);
   }
 
-  /** Keeps what is left, and adds at least one line. `least` asks for more bytes than usual. */
-  async more(least = 0): Promise<void> {
+  /** Keeps what is left, and adds at least one line. */
+  async more(): Promise<void> {
     const { bytes, text } = this;
     if (this.hasBadBytes) this.failOnBadBytes();
     const kept = this.end - this.at;
     bytes.buffer.copyWithin(0, this.at, this.end);
-    const raw = await this.readLines(kept, Math.max(this.stepBytes, kept, least));
+    const raw = await this.readLines(kept, Math.max(this.stepBytes, kept));
     if (text.encoding !== 'utf-8') this.decode ??= await lineDecoder(text.encoding);
     let decoded = this.decode ? this.decode(raw) : isUtf8(raw) ? raw : undefined;
     let length = raw.length;
@@ -143,12 +143,8 @@ export class TextWindow {
 
   /** Moves past a row that ends at `end`, and takes `span` lines. */
   pass(end: number, span = 1): void {
-    const { buffer } = this.bytes;
     if (end - this.at > LIMITS.rowBytes) throw rowTooLong(this.line);
-    this.at = Math.min(
-      this.end,
-      end + (buffer[end] === Ascii.carriageReturn && buffer[end + 1] === Ascii.lineFeed ? 2 : 1),
-    );
+    this.at = Math.min(this.end, afterLineEnd(this.bytes.buffer, end));
     this.line += span;
   }
 }

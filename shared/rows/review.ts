@@ -73,8 +73,7 @@ class Review {
   /** The rows since the last gap, or the last row that is sparse or odd. */
   private readonly latest: Sums;
   /** The rows whose fate may differ from the pass's guess: by how they match, or whether they claim to be totals. */
-  private readonly open: { line: number; wasSkipped: boolean; match?: Match; claims?: boolean; isSparse?: boolean }[] =
-    [];
+  private readonly open: { line: number; wasSkipped: boolean; match?: Match; claims?: boolean }[] = [];
   private readonly fates: Corrections['fates'] = [];
   /** The latest row waits, since a table's last row has rules of its own. */
   private waiting?: LookedAt;
@@ -157,7 +156,7 @@ class Review {
     if (match && isSparse) this.sparseMatches[match === 'firm' ? 'firm' : 'doubtful']++;
     if (isLabelled && this.dataRows === 0 && !this.top) this.top = row;
     else if (match || isLabelled) {
-      if (!(match === 'firm' && wasSkipped && !isSparse)) this.open.push({ line, wasSkipped, match, claims, isSparse });
+      if (!(match === 'firm' && wasSkipped && !isSparse)) this.open.push({ line, wasSkipped, match, claims });
     } else if (wasSkipped) this.fates.push([line, 'data']);
 
     // Such as an average or a count under the totals.
@@ -236,7 +235,7 @@ class Review {
     if (last && lastFate) settle({ ...last, wasSkipped: last.wasSkipped && !this.notesLine }, lastFate);
     else if (last) {
       const isSparseTotal = last.look.signs?.label === 'other' && matchOf(last.look, this.wholeTable());
-      if (isSparseTotal) open.push({ ...last, match: isSparseTotal, isSparse: true });
+      if (isSparseTotal) open.push({ ...last, match: isSparseTotal });
       else this.addFigures(last);
     }
     const { top, notesLine, secondTableLine } = this;

@@ -1,6 +1,5 @@
-import { textCell } from '../cells.js';
+import { type CellBatch, textCell } from '../cells.js';
 import { LIMITS } from '../limits.js';
-import type { CellBatch } from './cell-batch.js';
 import { damaged, tooLarge } from './holds.js';
 import { checkColumn, RowCollector } from './row-collector.js';
 import { durationCell, errorCell, isoCell, NO_RESULT, numeralCell } from './values.js';

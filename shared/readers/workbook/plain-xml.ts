@@ -1,15 +1,7 @@
 // Parts for reading the usual spellings of xlsx straight from a cursor's bytes. What they do not match is left to the
 // cursor, so they need never report an error. Every loop stops at the zero byte that follows a chunk.
+import { Ascii } from '../../model/bytes.js';
 import type { XmlCursor } from './xml.js';
-
-const RETURN = 0x0d;
-const QUOTE = 0x22;
-const AMPERSAND = 0x26;
-const APOSTROPHE = 0x27;
-const LESS = 0x3c;
-const GREATER = 0x3e;
-const UNDERSCORE = 0x5f;
-const LETTER_X = 0x78;
 
 /** Longer texts are left to the cursor, which knows the limits. */
 const MOST_TEXT_BYTES = 128 * 1024;
@@ -43,11 +35,11 @@ export class Literal {
 export function endOfTag(bytes: Buffer, start: number): number {
   for (let at = start, quote = 0; ; at++) {
     const byte = bytes[at] as number;
-    if (byte > GREATER) continue;
+    if (byte > Ascii.greater) continue;
     if (byte === 0) return -1;
     if (quote !== 0) quote = byte === quote ? 0 : quote;
-    else if (byte === GREATER) return at;
-    else if (byte === QUOTE || byte === APOSTROPHE) quote = byte;
+    else if (byte === Ascii.greater) return at;
+    else if (byte === Ascii.quote || byte === Ascii.apostrophe) quote = byte;
   }
 }
 
@@ -83,14 +75,14 @@ export class PlainText {
     let isAscii = true;
     let surplus = 0;
     let at = start;
-    for (let byte = bytes[at] as number; byte !== LESS; byte = bytes[++at] as number) {
+    for (let byte = bytes[at] as number; byte !== Ascii.less; byte = bytes[++at] as number) {
       if (byte > 0x7f) {
         isAscii = false;
         // Only a character's first byte counts, and that of four bytes counts as a pair of surrogates.
         surplus += byte < 0xc0 ? 1 : byte >= 0xf0 ? -1 : 0;
-      } else if (byte <= AMPERSAND) {
-        if (byte === AMPERSAND || byte === RETURN || byte === 0) return -1;
-      } else if (byte === UNDERSCORE && bytes[at + 1] === LETTER_X) return -1;
+      } else if (byte <= Ascii.ampersand) {
+        if (byte === Ascii.ampersand || byte === Ascii.carriageReturn || byte === 0) return -1;
+      } else if (byte === Ascii.underscore && bytes[at + 1] === Ascii.x) return -1;
     }
     if (at - start > MOST_TEXT_BYTES || !(isAscii || xml.isUtf8)) return -1;
     this.start = start;

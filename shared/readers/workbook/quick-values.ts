@@ -1,18 +1,9 @@
 // Writes the usual numbers and dates from bytes to bytes. Each function gives just what `values.ts` would, or declines.
 
 import { DAY_MS } from '../../dictionary/calendar.js';
-import type { Bytes } from '../../model/bytes.js';
-import { isDigit } from '../../model/bytes.js';
+import { Ascii, type Bytes, isDigit } from '../../model/bytes.js';
 import type { NumberKind } from './number-formats.js';
 import { SERIAL } from './values.js';
-
-const SPACE = 0x20;
-const MINUS = 0x2d;
-const POINT = 0x2e;
-const ZERO = 0x30;
-const NINE = 0x39;
-const COLON = 0x3a;
-const LETTER_E = 0x65;
 
 const KEPT_DIGITS = 15;
 /** A double holds each of these exactly. */
@@ -33,18 +24,19 @@ export class Numeral {
   /** Reads a numeral of the source, and gives where it ends, or -1. */
   read(start: number): number {
     const bytes = this.source.buffer;
-    const first = bytes[start] === MINUS ? start + 1 : start;
+    const first = bytes[start] === Ascii.minus ? start + 1 : start;
     let at = first;
     while (isDigit(bytes[at] as number)) at++;
     const point = at;
-    if (point - first !== 1 && (point === first || point - first > KEPT_DIGITS || bytes[first] === ZERO)) return -1;
-    if (bytes[at] === POINT) for (at++; isDigit(bytes[at] as number); ) at++;
+    if (point - first !== 1 && (point === first || point - first > KEPT_DIGITS || bytes[first] === Ascii.zero))
+      return -1;
+    if (bytes[at] === Ascii.point) for (at++; isDigit(bytes[at] as number); ) at++;
     this.start = start;
     this.first = first;
     this.point = point;
     this.end = at;
     this.shift = 0;
-    return ((bytes[at] as number) | 0x20) === LETTER_E ? this.readExponent(at + 1) : at;
+    return ((bytes[at] as number) | 0x20) === Ascii.e ? this.readExponent(at + 1) : at;
   }
 
   /** Appends the numeral to 15 significant digits. After false, what it appended is of no use. */
@@ -53,8 +45,8 @@ export class Numeral {
     const bytes = source.buffer;
     const isFinal =
       end === point
-        ? first === start || bytes[first] !== ZERO
-        : end - first <= KEPT_DIGITS + 1 && (bytes[end - 1] as number) > ZERO;
+        ? first === start || bytes[first] !== Ascii.zero
+        : end - first <= KEPT_DIGITS + 1 && (bytes[end - 1] as number) > Ascii.zero;
     if (!isFinal || this.shift > 0) return this.writeRounded(out);
     out.add(source, start, end);
     return true;
@@ -83,14 +75,14 @@ export class Numeral {
     if (days <= SERIAL.phantomLeapDay || serial >= SERIAL.start10000) return false;
     writeDay(out, (serial - SERIAL.start1970) | 0);
     if (time === 0) return true;
-    out.buffer[out.used++] = SPACE;
+    out.buffer[out.used++] = Ascii.space;
     writeClock(out, time);
     return true;
   }
 
   private readExponent(start: number): number {
     const bytes = this.source.buffer;
-    if (bytes[start] !== MINUS || this.point - this.first !== 1 || bytes[this.first] === ZERO) return -1;
+    if (bytes[start] !== Ascii.minus || this.point - this.first !== 1 || bytes[this.first] === Ascii.zero) return -1;
     let at = start + 1;
     while (isDigit(bytes[at] as number)) at++;
     const shift = this.valueOf(start + 1, at);
@@ -102,7 +94,7 @@ export class Numeral {
   private valueOf(start: number, end: number): number {
     const bytes = this.source.buffer;
     let value = 0;
-    for (let at = start; at < end; at++) value = value * 10 + ((bytes[at] as number) - ZERO);
+    for (let at = start; at < end; at++) value = value * 10 + ((bytes[at] as number) - Ascii.zero);
     return value;
   }
 
@@ -115,9 +107,9 @@ export class Numeral {
     if (shift === 0) out.add(source, start, this.end);
     else {
       out.reserve(shift + 3);
-      out.buffer[out.used] = MINUS;
+      out.buffer[out.used] = Ascii.minus;
       out.used += sign;
-      for (let place = 0; place <= shift; place++) out.buffer[out.used++] = place === 1 ? POINT : ZERO;
+      for (let place = 0; place <= shift; place++) out.buffer[out.used++] = place === 1 ? Ascii.point : Ascii.zero;
       out.add(source, first, this.point);
       if (this.end > this.point) out.add(source, this.point + 1, this.end);
     }
@@ -125,19 +117,20 @@ export class Numeral {
     const digits = out.buffer;
     let end = out.used;
     let lead = from;
-    while (lead < end && (digits[lead] as number) <= ZERO) lead++;
+    while (lead < end && (digits[lead] as number) <= Ascii.zero) lead++;
     // A zero loses its sign, and a tiny number gets an exponent.
     if (lead === end ? sign > 0 : lead - point > 30) return false;
     const cut = lead + KEPT_DIGITS + (lead < point ? 1 : 0);
     if (cut < end) {
       // What is rounded is the nearest double, which is off by 2^-53 at most: in hundredths of the last kept digit,
       // by 1.12 for each unit of the leading one. The digits that are cut off decide only if they are further from a tie.
-      const tail = 10 * ((digits[cut] as number) - ZERO) + (cut + 1 < end ? (digits[cut + 1] as number) - ZERO : 0);
-      if (Math.abs(tail + 0.5 - 50) <= 0.5 + 1.12 * ((digits[lead] as number) - ZERO + 1)) return false;
+      const tail =
+        10 * ((digits[cut] as number) - Ascii.zero) + (cut + 1 < end ? (digits[cut + 1] as number) - Ascii.zero : 0);
+      if (Math.abs(tail + 0.5 - 50) <= 0.5 + 1.12 * ((digits[lead] as number) - Ascii.zero + 1)) return false;
       end = cut;
       if (tail >= 50 && !increment(digits, from, end)) return false;
     }
-    while (end > point && (digits[end - 1] as number) <= ZERO) end--;
+    while (end > point && (digits[end - 1] as number) <= Ascii.zero) end--;
     out.used = end;
     return true;
   }
@@ -147,15 +140,18 @@ export class Numeral {
 function increment(digits: Buffer, start: number, end: number): boolean {
   for (let at = end - 1; at >= start; at--) {
     const digit = digits[at] as number;
-    if (digit === POINT) continue;
-    digits[at] = digit === NINE ? ZERO : digit + 1;
-    if (digit !== NINE) return true;
+    if (digit === Ascii.point) continue;
+    digits[at] = digit === Ascii.nine ? Ascii.zero : digit + 1;
+    if (digit !== Ascii.nine) return true;
   }
   return false;
 }
 
 /** The two digits of each number below 100, as they lie in memory. */
-const PAIRS = Uint16Array.from({ length: 100 }, (_, n) => ZERO + Math.floor(n / 10) + ((ZERO + (n % 10)) << 8));
+const PAIRS = Uint16Array.from(
+  { length: 100 },
+  (_, n) => Ascii.zero + Math.floor(n / 10) + ((Ascii.zero + (n % 10)) << 8),
+);
 
 /** Writes `YYYY-MM-DD`. Years are counted from 1 March, so that a leap day is the last of its year. */
 function writeDay(out: Bytes, daysSince1970: number): void {
@@ -167,8 +163,12 @@ function writeDay(out: Bytes, daysSince1970: number): void {
   const year = 100 * century + ((inCentury / 1461) | 0) + (fromMarch < 10 ? 0 : 1);
   const { view, used } = out;
   view.setUint16(used, PAIRS[(year / 100) | 0] as number, true);
-  view.setUint32(used + 2, (PAIRS[year % 100] as number) | (MINUS << 16), true);
-  view.setUint32(used + 5, (PAIRS[fromMarch < 10 ? fromMarch + 3 : fromMarch - 9] as number) | (MINUS << 16), true);
+  view.setUint32(used + 2, (PAIRS[year % 100] as number) | (Ascii.minus << 16), true);
+  view.setUint32(
+    used + 5,
+    (PAIRS[fromMarch < 10 ? fromMarch + 3 : fromMarch - 9] as number) | (Ascii.minus << 16),
+    true,
+  );
   view.setUint16(used + 8, PAIRS[dayOfYear - (((153 * fromMarch + 2) / 5) | 0) + 1] as number, true);
   out.used += 10;
 }
@@ -178,9 +178,13 @@ function writeClock(out: Bytes, ms: number): void {
   const seconds = (ms / 1000) | 0;
   const rest = ms - 1000 * seconds;
   const { view, used } = out;
-  view.setUint32(used, (PAIRS[(seconds / 3600) | 0] as number) | (COLON << 16), true);
-  view.setUint32(used + 3, (PAIRS[((seconds / 60) | 0) % 60] as number) | (COLON << 16), true);
-  view.setUint32(used + 6, (PAIRS[seconds % 60] as number) | (POINT << 16) | ((ZERO + ((rest / 100) | 0)) << 24), true);
+  view.setUint32(used, (PAIRS[(seconds / 3600) | 0] as number) | (Ascii.colon << 16), true);
+  view.setUint32(used + 3, (PAIRS[((seconds / 60) | 0) % 60] as number) | (Ascii.colon << 16), true);
+  view.setUint32(
+    used + 6,
+    (PAIRS[seconds % 60] as number) | (Ascii.point << 16) | ((Ascii.zero + ((rest / 100) | 0)) << 24),
+    true,
+  );
   view.setUint16(used + 10, PAIRS[rest % 100] as number, true);
   out.used += rest === 0 ? 8 : 12;
 }

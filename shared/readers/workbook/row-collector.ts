@@ -1,8 +1,7 @@
 import { Bytes, grown } from '../../model/bytes.js';
 import { sizeInWords } from '../../model/wording.js';
-import { kindOf, unmarked } from '../cells.js';
+import { type CellBatch, kindOf, unmarked } from '../cells.js';
 import { checkExpansion, LIMITS, MiB } from '../limits.js';
-import type { CellBatch } from './cell-batch.js';
 import { damaged, tooLarge } from './holds.js';
 import type { Cover, MergedRanges } from './merges.js';
 

@@ -1,4 +1,4 @@
-import { Bytes, isDigit } from '../../model/bytes.js';
+import { Ascii, Bytes, isDigit } from '../../model/bytes.js';
 import { Kind } from '../cells.js';
 import type { NumberKind } from './number-formats.js';
 import { endOfTag, Literal, PlainText } from './plain-xml.js';
@@ -21,13 +21,6 @@ export interface Place {
   line: number;
   column: number;
 }
-
-const SPACE = 0x20;
-const QUOTE = 0x22;
-const SLASH = 0x2f;
-const ZERO = 0x30;
-const LESS = 0x3c;
-const GREATER = 0x3e;
 
 /** Four letters as one number, which is how `getInt32` reads them. */
 const wordOf = (text: string): number => Buffer.from(text).readInt32LE(0);
@@ -103,7 +96,7 @@ export class QuickRows {
       } else if (tags.row.isAt(view, at)) {
         next = this.readRowTag(at + tags.row.length);
         if (next >= 0) opened++;
-      } else if (buffer[at] !== 0 && (buffer[at] as number) <= SPACE) next = at + 1;
+      } else if (buffer[at] !== 0 && (buffer[at] as number) <= Ascii.space) next = at + 1;
       if (next < 0) break;
       at = next;
     }
@@ -116,13 +109,13 @@ export class QuickRows {
     const { buffer, view } = this.source;
     let line = place.line + 1;
     let end = start;
-    if (buffer[start] !== GREATER) {
+    if (buffer[start] !== Ascii.greater) {
       const quote = view.getInt32(start, true) === ADDRESS ? this.readWhole(start + 4) : -1;
-      if (quote < 0 || buffer[quote] !== QUOTE) return -1;
+      if (quote < 0 || buffer[quote] !== Ascii.quote) return -1;
       line = this.whole;
       end = endOfTag(buffer, quote + 1);
     }
-    if (end < 0 || buffer[end - 1] === SLASH || line > Number.MAX_SAFE_INTEGER) return -1;
+    if (end < 0 || buffer[end - 1] === Ascii.slash || line > Number.MAX_SAFE_INTEGER) return -1;
     place.line = line;
     place.column = -1;
     return end + 1;
@@ -142,32 +135,32 @@ export class QuickRows {
       }
       if (number === 0 || at > start + 7) return -1;
       while (isDigit(buffer[at] as number)) at++;
-      if (buffer[at++] !== QUOTE) return -1;
+      if (buffer[at++] !== Ascii.quote) return -1;
       column = number - 1;
     }
 
     let style = -1;
     let type = 0;
-    while (buffer[at] === SPACE) {
+    while (buffer[at] === Ascii.space) {
       const word = view.getInt32(at, true);
       if (word === STYLE && style < 0) {
         at = this.readWhole(at + 4);
-        if (at < 0 || buffer[at++] !== QUOTE) return -1;
+        if (at < 0 || buffer[at++] !== Ascii.quote) return -1;
         style = this.whole;
       } else if (word === TYPE && type === 0) {
         type = buffer[at + 4] as number;
-        if (type > QUOTE && buffer[at + 5] === QUOTE) at += 6;
+        if (type > Ascii.quote && buffer[at + 5] === Ascii.quote) at += 6;
         else {
           const name = type === SHARED ? FORMULA_TEXT : INLINE_TEXT;
           if (!name.isAt(view, at + 4)) return -1;
           at += 4 + name.length;
           type = TEXT;
         }
-      } else if (buffer[++at] !== SLASH) return -1;
+      } else if (buffer[++at] !== Ascii.slash) return -1;
     }
 
-    if (buffer[at] === GREATER) at = this.readContent(at + 1, column, style, type || NUMBER);
-    else at = buffer[at] === SLASH && buffer[at + 1] === GREATER ? at + 2 : -1;
+    if (buffer[at] === Ascii.greater) at = this.readContent(at + 1, column, style, type || NUMBER);
+    else at = buffer[at] === Ascii.slash && buffer[at + 1] === Ascii.greater ? at + 2 : -1;
     if (at >= 0) this.place.column = column;
     return at;
   }
@@ -235,10 +228,10 @@ export class QuickRows {
     const { buffer, view } = this.source;
     if (!formula.isAt(view, start)) return -1;
     let at = start + formula.length;
-    if (buffer[at] === SPACE) at = endOfTag(buffer, at);
-    if (at < 0 || buffer[at] !== GREATER) return -1;
-    if (buffer[at - 1] === SLASH) return at + 1;
-    while (buffer[at] !== LESS && buffer[at] !== 0) at++;
+    if (buffer[at] === Ascii.space) at = endOfTag(buffer, at);
+    if (at < 0 || buffer[at] !== Ascii.greater) return -1;
+    if (buffer[at - 1] === Ascii.slash) return at + 1;
+    while (buffer[at] !== Ascii.less && buffer[at] !== 0) at++;
     return formulaEnd.isAt(view, at) ? at + formulaEnd.length : -1;
   }
 
@@ -248,7 +241,7 @@ export class QuickRows {
     let value = 0;
     let at = start;
     for (let byte = buffer[at] as number; isDigit(byte); byte = buffer[++at] as number) {
-      value = (value * 10 + byte - ZERO) | 0;
+      value = (value * 10 + byte - Ascii.zero) | 0;
     }
     this.whole = value;
     return at > start && at <= start + 9 ? at : -1;

@@ -1,5 +1,4 @@
-import { textCell } from '../cells.js';
-import type { CellBatch } from './cell-batch.js';
+import { type CellBatch, textCell } from '../cells.js';
 import { damaged } from './holds.js';
 import { RowCollector } from './row-collector.js';
 import { RichText } from './shared-strings.js';

@@ -1,3 +1,4 @@
+import { Ascii } from '../../model/bytes.js';
 import { damaged } from './holds.js';
 import { MergedRanges } from './merges.js';
 import { scanXml } from './xml.js';
@@ -8,10 +9,6 @@ export interface SheetSurvey {
   /** Whether a formula's 0 only stands in for a result that was never worked out. */
   zerosAreStandIns: boolean;
 }
-
-const SLASH = 0x2f;
-const ZERO = 0x30;
-const LESS = 0x3c;
 
 const OVERLAP = 64;
 /** The ends of `mergeCell` and `</f><v>`. A search is quick only if its first byte is rare in a sheet. */
@@ -33,9 +30,9 @@ export function columnOf(reference: string): number {
 /** Whether a formula in these bytes has a value other than 0. */
 function hasResult(bytes: Buffer): boolean {
   for (let at = bytes.indexOf(RESULT); at >= 0; at = bytes.indexOf(RESULT, at + 1)) {
-    if (bytes[at - 2] !== LESS || bytes[at - 1] !== SLASH) continue;
+    if (bytes[at - 2] !== Ascii.less || bytes[at - 1] !== Ascii.slash) continue;
     const value = at + RESULT.length;
-    if ((bytes[value] ?? ZERO) !== ZERO || (bytes[value + 1] ?? LESS) !== LESS) return true;
+    if ((bytes[value] ?? Ascii.zero) !== Ascii.zero || (bytes[value + 1] ?? Ascii.less) !== Ascii.less) return true;
   }
   return false;
 }

@@ -1,21 +1,9 @@
 import { isUtf8 } from 'node:buffer';
-import { Bytes } from '../../model/bytes.js';
+import { Ascii, Bytes } from '../../model/bytes.js';
 import { sizeInWords } from '../../model/wording.js';
 import { LIMITS } from '../limits.js';
 import { damaged, tooLarge } from './holds.js';
 import { xmlText } from './xml-text.js';
-
-const SPACE = 0x20;
-const BANG = 0x21;
-const QUOTE = 0x22;
-const AMPERSAND = 0x26;
-const APOSTROPHE = 0x27;
-const SLASH = 0x2f;
-const COLON = 0x3a;
-const LESS = 0x3c;
-const EQUALS = 0x3d;
-const GREATER = 0x3e;
-const QUESTION = 0x3f;
 
 /** How far past a tag the bytes are turned into a string, so that the next tags find theirs in it too. */
 const WINDOW_BYTES = 2048;
@@ -67,7 +55,7 @@ export class XmlCursor {
 
   /** Whether `source` is valid UTF-8 up to its last tag. After that, the chunk may end within a character. */
   get isUtf8(): boolean {
-    this.validity ??= isUtf8(this.bytes.subarray(0, this.bytes.lastIndexOf(LESS) + 1));
+    this.validity ??= isUtf8(this.bytes.subarray(0, this.bytes.lastIndexOf(Ascii.less) + 1));
     return this.validity;
   }
 
@@ -99,9 +87,9 @@ export class XmlCursor {
     let plain = true;
     for (let at = this.tagEnd; at < end - 1; at++) {
       const byte = bytes[at] as number;
-      if (byte !== LESS) {
-        if (byte > 0x7f || byte === AMPERSAND || byte === 0x0d) plain = false;
-      } else if (bytes[at + 1] === BANG || bytes[at + 1] === QUESTION) {
+      if (byte !== Ascii.less) {
+        if (byte > 0x7f || byte === Ascii.ampersand || byte === 0x0d) plain = false;
+      } else if (bytes[at + 1] === Ascii.bang || bytes[at + 1] === Ascii.question) {
         plain = false;
         at = this.endOfAside(at);
       } else {
@@ -146,26 +134,26 @@ export class XmlCursor {
   private readTag(tagStart: number): boolean {
     const { bytes, spans } = this;
     const end = bytes.length;
-    const opens = bytes[tagStart + 1] !== SLASH;
+    const opens = bytes[tagStart + 1] !== Ascii.slash;
     let at = tagStart + (opens ? 1 : 2);
     let nameStart = at;
     for (; at < end; at++) {
       const byte = bytes[at] as number;
-      if (byte === GREATER || byte <= SPACE || byte === SLASH) break;
-      if (byte === COLON) nameStart = at + 1;
+      if (byte === Ascii.greater || byte <= Ascii.space || byte === Ascii.slash) break;
+      if (byte === Ascii.colon) nameStart = at + 1;
     }
     const nameEnd = at;
     let count = 0;
     for (let wordStart = at, wordEnd = at; at < end; at++) {
       const byte = bytes[at] as number;
-      if (byte === GREATER) break;
-      if (byte === QUOTE || byte === APOSTROPHE) {
+      if (byte === Ascii.greater) break;
+      if (byte === Ascii.quote || byte === Ascii.apostrophe) {
         spans[count++] = wordStart;
         spans[count++] = wordEnd;
         spans[count++] = ++at;
         while (at < end && bytes[at] !== byte) at++;
         spans[count++] = at;
-      } else if (byte > SPACE && byte !== EQUALS && byte !== COLON) {
+      } else if (byte > Ascii.space && byte !== Ascii.equals && byte !== Ascii.colon) {
         if (wordEnd !== at) wordStart = at;
         wordEnd = at + 1;
       }
@@ -179,7 +167,7 @@ export class XmlCursor {
     this.name = this.slice(nameStart, nameEnd);
     this.nameStart = nameStart;
     this.opens = opens;
-    this.closes = !opens || bytes[at - 1] === SLASH;
+    this.closes = !opens || bytes[at - 1] === Ascii.slash;
     this.depth += opens ? (this.closes ? 0 : 1) : -1;
     this.spanCount = count;
     this.textStart = this.tagEnd;
